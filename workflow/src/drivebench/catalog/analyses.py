@@ -1,0 +1,36 @@
+"""The analyses that the config's `analyses` list can switch on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Analysis:
+    about: str
+    path: str
+    """A function from a `Subject` to a table. Its keyword arguments are the analysis's settings."""
+    scope: Literal["classifier", "selector", "leader", "dataset"] = "classifier"
+    """What each job looks at.
+
+    `classifier`: that classifier's best cell under the deciding protocol. `selector`: XGBoost on
+    that feature set in shuffled folds. `leader`: the best cell of all. `dataset`: the baseline.
+    """
+    only: tuple[str, ...] = ()
+    """The built-in classifiers that it applies to, with their variants; empty for all."""
+    features: int | None = None
+    """It applies only to tables with just this many features."""
+    fits: float = 1
+    """Rough cost, in fits of one fold."""
+
+
+ANALYSES = {
+    "timing": Analysis(
+        "XGBoost's training time on each feature set (Figure 2)",
+        "drivebench.analyses.timing.training_time",
+        "selector",
+        fits=6,
+    ),
+}
+
+BLIND = Analysis("The blind test", "drivebench.analyses.blind.predict_blind", "leader")
+"""Runs whenever a dataset has a blind test set."""

@@ -1,0 +1,1 @@
+"""The estimators that no library supplies, or not quickly enough."""

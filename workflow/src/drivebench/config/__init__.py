@@ -1,0 +1,1 @@
+"""The config: its model, its validation, and the methods that it names."""

@@ -1,0 +1,74 @@
+"""Writing files whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_HEADER_KEY = b"drivebench"
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a scratch path, which takes the place of `path` if the block ends without error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid4().hex}.part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
+
+
+def write_parquet(path: Path, frame: pd.DataFrame, header: Any = None) -> None:
+    """Store a table, with a JSON header in the file's metadata so that the two cannot part."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    metadata = {**table.schema.metadata, _HEADER_KEY: json.dumps(header)}
+    with atomic(path) as scratch:
+        pq.write_table(table.replace_schema_metadata(metadata), scratch)
+
+
+def read_parquet(path: Path) -> pd.DataFrame:
+    import pyarrow.parquet as pq
+
+    with pq.ParquetFile(path) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False)
+
+
+def read_header(path: Path) -> Any:
+    import pyarrow.parquet as pq
+
+    return json.loads(pq.read_schema(path).metadata[_HEADER_KEY])
+
+
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    """Write CSV for a spreadsheet: text that it would run as a formula gets a leading quote."""
+    with atomic(path) as scratch:
+        frame.rename(columns=_inert).map(_inert).to_csv(scratch, index=False)
+
+
+def _inert(value: Any) -> Any:
+    if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+        return f"'{value}"
+    return value
