@@ -6,4 +6,9 @@ the dataset's entry in the config may have.
 
 GENERATORS = {
     "synthetic": "drivebench.datasets.synthetic.generate",
+    "separable": "drivebench.datasets.lectures.separable",
+    "xor": "drivebench.datasets.lectures.xor",
+    "moons": "drivebench.datasets.lectures.moons",
+    "circles": "drivebench.datasets.lectures.circles",
+    "gaussians": "drivebench.datasets.lectures.gaussians",
 }

@@ -46,12 +46,18 @@ INFO = DatasetInfo(
 )
 
 
+def outline() -> Dataset:
+    """The classes and blocks of the rows, without their values: enough to plan the folds."""
+    y, place = np.divmod(np.arange(INFO.rows), CLASS_ROWS)
+    block = np.searchsorted(BLOCK_STARTS, place, side="right")
+    return Dataset(INFO, pd.DataFrame(index=range(INFO.rows)), y, block.astype(str).astype(object))
+
+
 def read(path: Path) -> Dataset:
     """Read the file that `fetch` has verified."""
     table = pd.read_csv(path, sep=r"\s+", names=[*FEATURES, INFO.label], dtype=float)
     y = table.pop(INFO.label).to_numpy(dtype=int) - 1
-    block = np.searchsorted(BLOCK_STARTS, np.arange(len(y)) % CLASS_ROWS, side="right")
-    return Dataset(INFO, table, y, groups=block.astype(str).astype(object))
+    return Dataset(INFO, table, y, outline().groups)
 
 
 def load_arrays(cache: Path = Path("data")) -> tuple[np.ndarray, np.ndarray]:

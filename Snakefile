@@ -1,0 +1,11 @@
+# The case study. A file given with --configfile is laid over config/config.yaml.
+configfile: Path(workflow.basedir, "config", "config.yaml")
+
+
+include: "workflow/Snakefile"
+
+
+rule default:
+    default_target: True
+    input:
+        rules.all.input,

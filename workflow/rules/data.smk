@@ -1,0 +1,36 @@
+rule table:
+    """Fetch, generate or read a dataset."""
+    input:
+        SESSION.inputs("data"),
+    output:
+        "results/{dataset}/data/{name}.parquet",
+    log:
+        "results/{dataset}/logs/data/{name}.log",
+    retries: RETRIES
+    priority: SESSION.priority("data")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **SESSION.resources("data"),
+    shell:
+        "{JOB} table {output:q} {resources.attempts_left} 2> {log:q}"
+
+
+rule folds:
+    """Cut a dataset into the folds that all cells of a protocol share."""
+    input:
+        SESSION.inputs("folds"),
+    output:
+        "results/{dataset}/folds/{name}.parquet",
+    log:
+        "results/{dataset}/logs/folds/{name}.log",
+    retries: RETRIES
+    priority: SESSION.priority("folds")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **SESSION.resources("folds"),
+    shell:
+        "{JOB} folds {output:q} {resources.attempts_left} 2> {log:q}"

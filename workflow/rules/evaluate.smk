@@ -1,0 +1,59 @@
+rule cross_validate:
+    """Train and test one cell on every fold. A model's failure is recorded in the output."""
+    input:
+        SESSION.inputs("cells"),
+    output:
+        "results/{dataset}/cells/{name}.parquet",
+    log:
+        "results/{dataset}/logs/cells/{name}.log",
+    retries: RETRIES
+    priority: SESSION.priority("cells")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **SESSION.resources("cells"),
+    shell:
+        "{JOB} cell {output:q} {resources.attempts_left} 2> {log:q}"
+
+
+rule analyse:
+    """Run one analysis on one model."""
+    input:
+        SESSION.inputs("analyses"),
+    output:
+        "results/{dataset}/analyses/{name}.parquet",
+    log:
+        "results/{dataset}/logs/analyses/{name}.log",
+    retries: RETRIES
+    priority: SESSION.priority("analyses")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **SESSION.resources("analyses"),
+    shell:
+        "{JOB} analyse {output:q} {resources.attempts_left} 2> {log:q}"
+
+
+rule summarise:
+    """Derive every metric and comparison from the predictions."""
+    input:
+        lambda wildcards: [job.file for job in SESSION.studies[wildcards.dataset].jobs()],
+    output:
+        run="results/{dataset}/run.json",
+        metrics="results/{dataset}/metrics.csv",
+        leaderboard="results/{dataset}/leaderboard.csv",
+        folds="results/{dataset}/folds.parquet",
+    log:
+        "results/{dataset}/logs/summarise.log",
+    retries: RETRIES
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **SESSION.resources(),
+    params:
+        key=lambda wildcards: SESSION.summary_key(wildcards.dataset),
+    shell:
+        "{JOB} summarise {output.run:q} 2> {log:q}"

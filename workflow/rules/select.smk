@@ -1,0 +1,17 @@
+rule rank_features:
+    """Rank the columns within each training fold, once for every classifier and size."""
+    input:
+        SESSION.inputs("rankings"),
+    output:
+        "results/{dataset}/rankings/{name}.parquet",
+    log:
+        "results/{dataset}/logs/rankings/{name}.log",
+    retries: RETRIES
+    priority: SESSION.priority("rankings")
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **SESSION.resources("rankings"),
+    shell:
+        "{JOB} rank {output:q} {resources.attempts_left} 2> {log:q}"

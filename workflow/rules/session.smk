@@ -1,0 +1,24 @@
+# Validates the config and plans the jobs, before any of them starts.
+from drivebench.plan.session import RETRIES, Session, refusing
+
+with refusing():
+    SESSION = Session(config, project=Path(workflow.basedir))
+SESSION.forget_lost_store()
+
+JOB = SESSION.command
+# With `--sdm conda`, jobs run in the environment that environment.yml creates.
+ENVIRONMENT = "drivebench"
+
+
+wildcard_constraints:
+    dataset="|".join(map(re.escape, SESSION.studies)),
+    name="[^/]+",
+
+
+onstart:
+    with refusing():
+        SESSION.start()
+
+
+onsuccess:
+    SESSION.finish()

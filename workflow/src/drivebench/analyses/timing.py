@@ -1,0 +1,19 @@
+"""Figure 2: how long XGBoost trains on each feature set."""
+
+import pandas as pd
+from pydantic import PositiveInt
+
+from drivebench.analyses.subject import Subject
+
+
+def training_time(subject: Subject, *, rounds: PositiveInt = 125) -> pd.DataFrame:
+    """Times are the CPU seconds of one thread, which jobs running alongside do not add to."""
+    rows = []
+    for fold in range(len(subject.folds)):
+        fitted, test = subject.fit(fold, n_estimators=rounds), subject.test(fold)
+        measured = fitted.outcome.model_dump(
+            include={"n_features", "fit_seconds", "select_seconds"}
+        )
+        accuracy = (fitted.pipeline.predict(test.X) == test.y).mean()
+        rows.append({"fold": fold, "rounds": rounds, **measured, "accuracy": accuracy})
+    return pd.DataFrame(rows)

@@ -1,0 +1,53 @@
+"""What our own estimators share: scikit-learn's contract for the input, and k-means centres."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
+from sklearn.utils import check_scalar
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+ROWS_PER_CENTRE = 64
+
+
+class DenseClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier of dense, finite numbers."""
+
+    def _training_rows(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The checked features, and each row's class as a position in `classes_`."""
+        X, y = validate_data(self, X, y, dtype=np.float64)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        return X, codes
+
+    def _new_rows(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _require_counts(self, *names: str) -> None:
+        for name in names:
+            check_scalar(getattr(self, name), name, Integral, min_val=1)
+
+    def _require_positive(self, *names: str) -> None:
+        for name in names:
+            check_scalar(getattr(self, name), name, Real, min_val=0, include_boundaries="neither")
+
+
+class ProbabilisticClassifier(DenseClassifier):
+    """Predicts the class to which its `predict_proba` gives the most."""
+
+    def predict(self, X: Any) -> np.ndarray:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[likeliest]
+
+
+def kmeans_centres(X: np.ndarray, count: int, random: np.random.RandomState) -> np.ndarray:
+    """Up to `count` centres: fewer if there are fewer distinct rows. A large table is sampled."""
+    sample = X[random.permutation(len(X))[: max(2000, ROWS_PER_CENTRE * count)]]
+    distinct = np.unique(sample, axis=0)
+    if len(distinct) <= count:
+        return distinct
+    return KMeans(count, max_iter=30, random_state=random).fit(sample).cluster_centers_

@@ -1,0 +1,57 @@
+"""From a resolved method to an estimator that is seeded and uses one thread."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.utils.metaestimators import available_if
+
+from drivebench.formats.recipe import Method, import_path
+
+MULTICLASS = {"ovo": OneVsOneClassifier, "ovr": OneVsRestClassifier}
+
+
+def build(method: Method, seed: int) -> Any:
+    params = {key: as_argument(key, value) for key, value in method.params.items()}
+    scheme = params.pop("multiclass", None)
+    if method.members:
+        params["estimators"] = [(member.name, build(member, seed)) for member in method.members]
+    estimator = method.load()(**params)
+    known = estimator.get_params(deep=False)
+    if "random_state" in known and "random_state" not in params:
+        estimator.set_params(random_state=seed)
+    if "n_jobs" in known and (known["n_jobs"] is not None or hasattr(estimator, "get_booster")):
+        estimator.set_params(n_jobs=1)  # to XGBoost, unlike scikit-learn, None means all cores
+    return MULTICLASS[scheme](estimator) if scheme else estimator
+
+
+def as_argument(key: str, value: Any) -> Any:
+    """What a value from YAML, which has neither tuples nor functions, stands for."""
+    if key in ("kernel", "score_func") and isinstance(value, str) and "." in value:
+        return import_path(value)
+    return tuple(value) if isinstance(value, list) else value
+
+
+class Relabelled(ClassifierMixin, BaseEstimator):
+    """Shows its estimator the classes as 0..n-1, as XGBoost demands, even if a fold lacks one."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        self.estimator_ = clone(self.estimator)
+        self.estimator_.fit(X, codes)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.classes_[np.ravel(self.estimator_.predict(X)).astype(int)]
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.estimator_.predict_proba(X)
+
+    @available_if(lambda self: hasattr(self.estimator, "decision_function"))
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        return self.estimator_.decision_function(X)

@@ -1,0 +1,1 @@
+"""Whether a difference in scores is real. See docs/statistics.md."""

@@ -1,0 +1,106 @@
+"""Fitting a recipe. Everything here is handed training rows and nothing else."""
+
+import math
+import warnings
+from dataclasses import dataclass
+from time import process_time
+from typing import Any
+
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import Pipeline
+
+from drivebench.classifiers.build import as_argument
+from drivebench.formats.dataset import Dataset
+from drivebench.formats.outcome import FoldOutcome, Ranking
+from drivebench.formats.recipe import Method, Recipe
+from drivebench.pipeline import build_pipeline, preparation
+from drivebench.splits import make_folds
+
+
+@dataclass(frozen=True)
+class Fitted:
+    pipeline: Pipeline
+    """From a DataFrame of the features to positions in the dataset's classes."""
+    outcome: FoldOutcome
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted classifier itself."""
+        return self.pipeline["classify"].estimator_
+
+
+def rank_columns(ranker: Method, train: Dataset, seed: int, impute: bool = True) -> Ranking:
+    prepare = preparation(train.info.features, impute)
+    X = prepare.fit_transform(train.X)
+    ranking = Ranking(columns=list(prepare.get_feature_names_out()))
+    rank = ranker.load()
+    start = process_time()
+    for order in rank(X, train.y, train.groups, seed, **ranker.params):
+        ranking.path.append(order.tolist())
+        ranking.seconds.append(process_time() - start)
+    return ranking
+
+
+def fit(
+    recipe: Recipe, train: Dataset, ranking: Ranking | None = None, impute: bool = True
+) -> Fitted:
+    """Select, tune and train.
+
+    A `ranking` made earlier from these rows saves making it again. Without `impute` the model
+    cannot take gaps, which saves finding medians for a table that has none.
+    """
+    outcome = FoldOutcome(select_seconds=0)
+    kept = None
+    if recipe.keep is not None:
+        ranking = ranking or rank_columns(recipe.selector, train, recipe.seed, impute)
+        kept, outcome.select_seconds = ranking.choose(recipe.keep)
+    if recipe.search:
+        start = process_time()
+        outcome.tuned = _tune(recipe, train, kept, impute)
+        outcome.tune_seconds = process_time() - start
+        recipe = with_params(recipe, outcome.tuned)
+
+    pipeline = build_pipeline(recipe, train.info.features, kept, impute)
+    X = train.X
+    for name, step in pipeline.steps[:-1]:
+        start = process_time()
+        X = step.fit_transform(X, train.y)
+        if name == "reduce":
+            outcome.select_seconds = process_time() - start
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", ConvergenceWarning)
+        start = process_time()
+        model = pipeline["classify"].fit(X, train.y).estimator_
+        outcome.fit_seconds = process_time() - start
+    outcome.converged = not any(issubclass(each.category, ConvergenceWarning) for each in caught)
+    outcome.n_features = X.shape[1]
+    outcome.engine = getattr(model, "engine_", "library")
+    return Fitted(pipeline, outcome)
+
+
+def with_params(recipe: Recipe, params: dict[str, Any]) -> Recipe:
+    """The recipe with these hyperparameters fixed, and so with no search."""
+    model = recipe.classifier.model_copy(update={"params": recipe.classifier.params | params})
+    return recipe.model_copy(update={"classifier": model, "search": None})
+
+
+def _tune(recipe: Recipe, train: Dataset, kept: list[int] | None, impute: bool) -> dict[str, Any]:
+    from sklearn.model_selection import RandomizedSearchCV
+
+    assert recipe.search
+    space, metric = recipe.search.space, recipe.search.metric
+    prefix = "classify__estimator__" + "estimator__" * bool(
+        recipe.classifier.params.get("multiclass")
+    )
+    choices = {key: [as_argument(key, value) for value in values] for key, values in space.items()}
+    search = RandomizedSearchCV(
+        build_pipeline(recipe, train.info.features, kept, impute),
+        {prefix + key: values for key, values in choices.items()},
+        n_iter=min(recipe.search.candidates, math.prod(map(len, space.values()))),
+        scoring="matthews_corrcoef" if metric == "mcc" else metric,
+        cv=make_folds(recipe.search.protocol, train, recipe.seed),
+        refit=False,
+        random_state=recipe.seed,
+    )
+    best = search.fit(train.X, train.y).best_params_
+    return {key: space[key][choices[key].index(best[prefix + key])] for key in space}

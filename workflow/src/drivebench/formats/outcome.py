@@ -1,0 +1,91 @@
+"""What a job that trains leaves behind, whether it worked or not."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import BaseModel
+
+from drivebench.formats.files import read_header, read_parquet, write_parquet
+from drivebench.formats.recipe import Cell
+
+
+class Outcome(BaseModel):
+    status: Literal["ok", "failed", "timeout"] = "ok"
+    cause: str | None = None
+
+
+class Ranking(Outcome):
+    """The columns of one training fold, ranked. Positions refer to `columns`."""
+
+    columns: list[str] = []
+    path: list[list[int]] = []
+    """Ever shorter rankings, best first, each made from the survivors of the one before."""
+    seconds: list[float] = []
+    """CPU time spent up to and including each ranking."""
+
+    def choose(self, keep: int) -> tuple[list[int], float]:
+        """The columns to keep, in the table's order, and the time it takes to find them."""
+        step = max(0, sum(len(ranking) > keep for ranking in self.path) - 1)
+        return sorted(self.path[step][:keep]), self.seconds[step]
+
+
+class FoldOutcome(Outcome):
+    """All times are CPU seconds."""
+
+    n_features: int | None = None
+    fit_seconds: float | None = None
+    predict_seconds: float | None = None
+    select_seconds: float | None = None
+    tune_seconds: float | None = None
+    train_accuracy: float | None = None
+    converged: bool | None = None
+    engine: str | None = None
+    model_bytes: int | None = None
+    tuned: dict[str, Any] = {}
+
+
+class AnalysisOutcome(Outcome):
+    cell: Cell
+
+
+@dataclass(frozen=True)
+class CellResult:
+    folds: list[FoldOutcome]
+    predictions: pd.DataFrame
+    """`fold, row, truth, prediction`, as class positions, and `score` if there are two classes."""
+
+    @property
+    def failure(self) -> Outcome | None:
+        return next((fold for fold in self.folds if fold.status != "ok"), None)
+
+    def save(self, path: Path) -> None:
+        write_parquet(path, self.predictions, [fold.model_dump() for fold in self.folds])
+
+    @classmethod
+    def load(cls, path: Path) -> "CellResult":
+        return cls([FoldOutcome(**fold) for fold in read_header(path)], read_parquet(path))
+
+
+def save_rankings(path: Path, rankings: list[Ranking]) -> None:
+    """The header is the record; the table shows each fold's first ranking to a reader."""
+    rows = [
+        (fold, rank, ranking.columns[column])
+        for fold, ranking in enumerate(rankings)
+        for rank, column in enumerate(ranking.path[0] if ranking.path else [], start=1)
+    ]
+    table = pd.DataFrame(rows, columns=["fold", "rank", "feature"])
+    write_parquet(path, table, [ranking.model_dump() for ranking in rankings])
+
+
+def load_rankings(path: Path) -> list[Ranking]:
+    return [Ranking(**ranking) for ranking in read_header(path)]
+
+
+def succeeded(path: Path) -> bool:
+    """Whether every part of a stored ranking, cell or analysis worked."""
+    header = read_header(path)
+    return all(
+        part["status"] == "ok" for part in (header if isinstance(header, list) else [header])
+    )

@@ -1,0 +1,54 @@
+"""Scores. All of them derive from a confusion matrix, which is counted only once."""
+
+import numpy as np
+
+from drivebench.formats.outcome import CellResult
+
+METRICS = ["accuracy", "balanced_accuracy", "f1_macro", "mcc"]
+
+
+def confusion(truth: np.ndarray, prediction: np.ndarray, classes: int) -> np.ndarray:
+    """Counts, with the true classes as rows."""
+    pairs = np.asarray(truth, dtype=np.int64) * classes + np.asarray(prediction)
+    return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+
+
+def per_class(matrix: np.ndarray) -> dict[str, np.ndarray]:
+    """NaN where a score is undefined, as is the precision of a class that is never predicted."""
+    hits, true, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+    with np.errstate(invalid="ignore"):
+        return {
+            "precision": hits / predicted,
+            "recall": hits / true,
+            "f1": 2 * hits / (true + predicted),
+            "support": true,
+        }
+
+
+def scores(truth: np.ndarray, prediction: np.ndarray) -> dict[str, float]:
+    """The four metrics, as scikit-learn defines them."""
+    matrix = confusion(truth, prediction, int(max(truth.max(), prediction.max())) + 1).astype(float)
+    rows, true, predicted = matrix.sum(), matrix.sum(axis=1), matrix.sum(axis=0)
+    spread = np.sqrt((rows**2 - true @ true) * (rows**2 - predicted @ predicted))
+    by_class = per_class(matrix)
+    return {
+        "accuracy": float(matrix.trace() / rows),
+        "balanced_accuracy": float(np.nanmean(by_class["recall"])),
+        "f1_macro": float(np.nanmean(by_class["f1"])),
+        "mcc": float((matrix.trace() * rows - true @ predicted) / spread) if spread else 0.0,
+    }
+
+
+def fold_scores(result: CellResult) -> dict[int, dict[str, float]]:
+    """The scores of each fold that worked."""
+    return {
+        int(fold): scores(rows["truth"].to_numpy(), rows["prediction"].to_numpy())
+        for fold, rows in result.predictions.groupby("fold")
+    }
+
+
+def mean_score(result: CellResult, metric: str) -> float:
+    """What a cell is ranked by, rounded so that equal scores tie. NaN unless every fold worked."""
+    if result.failure:
+        return float("nan")
+    return round(float(np.mean([fold[metric] for fold in fold_scores(result).values()])), 12)

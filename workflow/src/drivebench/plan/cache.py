@@ -1,0 +1,46 @@
+"""Planning once. An unchanged run then starts without importing a single numerical library."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from drivebench.config.datasets import Table
+from drivebench.config.model import Config
+from drivebench.config.parse import parse
+from drivebench.formats.files import write_text
+from drivebench.formats.plan import Plan
+from drivebench.plan.fingerprint import PACKAGE, fingerprint, stamps, versions
+
+_FOLDER = Path(".snakemake", "drivebench")
+
+
+def load_plan(settings: Mapping[str, Any], project: Path, workdir: Path) -> tuple[Plan, Path]:
+    """The plan, and a file of it under `workdir` that will not change while jobs read it."""
+    config = _with_absolute_paths(parse(settings), project)
+    latest = workdir / _FOLDER / f"{fingerprint(config, versions(), PACKAGE)}.latest"
+    if latest.exists():
+        file = _FOLDER / latest.read_text()
+        plan = Plan.load(workdir / file)
+        if stamps(plan.watched) == plan.watched:
+            return plan, file
+
+    from drivebench.plan.build import build_plan
+
+    plan = build_plan(config)
+    file = _FOLDER / f"{fingerprint(plan)}.json"
+    write_text(workdir / file, plan.model_dump_json())
+    write_text(latest, file.name)
+    return plan, file
+
+
+def _with_absolute_paths(config: Config, project: Path) -> Config:
+    def absolute(path: str) -> str:
+        return str((project / Path(path).expanduser()).resolve())
+
+    config.python_path = list(map(absolute, config.python_path))
+    for entry in config.datasets:
+        if isinstance(entry, Table):
+            entry.path = absolute(entry.path)
+        if entry.blind and entry.blind.path:
+            entry.blind.path = absolute(entry.blind.path)
+    return config

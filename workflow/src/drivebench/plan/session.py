@@ -1,0 +1,123 @@
+"""What the Snakefile asks of the plan. It is imported on every start, so it stays light."""
+
+import json
+import math
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from drivebench.errors import InputError
+from drivebench.formats.plan import Job
+from drivebench.plan.cache import load_plan
+from drivebench.plan.fingerprint import fingerprint
+
+COMMAND_VARIABLE = "DRIVEBENCH_COMMAND"
+RETRIES = 2
+SLOW_SECONDS = 300
+RECEIPT = Path("results", "mlflow.json")
+"""What the tracking job leaves: `{"logged": bool, "message": str}`."""
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    """End with the message and exit status 2, where Snakemake would print a traceback."""
+    try:
+        yield
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr, flush=True)
+        os._exit(2)
+
+
+class Session:
+    def __init__(self, settings: Mapping[str, Any], project: Path) -> None:
+        self.plan, file = load_plan(settings, project, Path.cwd())
+        self.studies = self.plan.studies
+        self.jobs = {job.file: job for study in self.studies.values() for job in study.jobs()}
+        self.command = shlex.join([sys.executable, "-P", "-m", "drivebench.jobs", str(file)])
+        self.tracked = self.plan.config["tracking"]["enabled"]
+        self._lock = FileLock(".snakemake/drivebench/run.lock", blocking=False)
+
+    def job(self, stage: str, wildcards: Any) -> Job:
+        return self.jobs[f"results/{wildcards.dataset}/{stage}/{wildcards.name}.parquet"]
+
+    def inputs(self, stage: str) -> Callable[[Any], list[str]]:
+        return lambda wildcards: self.job(stage, wildcards).inputs
+
+    def priority(self, stage: str) -> Callable[[Any], float]:
+        """The longest chain of work that waits on a job, so that long ones start first."""
+        return lambda wildcards: self._chain(self.job(stage, wildcards))
+
+    def resources(self, stage: str | None = None) -> dict[str, Callable[..., int]]:
+        """A stage's requests, or those of a job that goes through whole tables.
+
+        Each further attempt asks for twice as much.
+        """
+
+        def estimate(wildcards: Any) -> Job:
+            if stage:
+                return self.job(stage, wildcards)
+            return max((study.table for study in self.studies.values()), key=lambda job: job.mem_mb)
+
+        return {
+            "mem_mb": lambda wildcards, attempt: estimate(wildcards).mem_mb * 2 ** (attempt - 1),
+            "runtime": lambda wildcards, attempt: self._minutes(estimate(wildcards), attempt),
+            "attempts_left": lambda wildcards, attempt: RETRIES + 1 - attempt,
+        }
+
+    def summary_key(self, dataset: str) -> str:
+        parts = self.studies[dataset], self.plan.config, self.plan.versions
+        return fingerprint(*parts, self.plan.stage_code["summary"])
+
+    def tracking_key(self) -> str:
+        """Includes the folder, because MLflow's store must learn of a move."""
+        store = os.environ.get("MLFLOW_TRACKING_URI")
+        return fingerprint(store, Path.cwd(), self.plan.stage_code["track"])
+
+    def forget_lost_store(self) -> None:
+        """A deleted local store is rebuilt from the results."""
+        remote = os.environ.get("MLFLOW_TRACKING_URI") or self.plan.config["tracking"]["uri"]
+        if not remote and not Path("results", "mlflow.db").exists():
+            RECEIPT.unlink(missing_ok=True)
+
+    def start(self) -> None:
+        """Take the folder's lock, which ends with this process however that ends."""
+        try:
+            self._lock.acquire()
+        except Timeout:
+            raise InputError(
+                f"Another run is working in {Path.cwd()}. Wait for it, or choose another folder."
+            ) from None
+        os.environ.setdefault(COMMAND_VARIABLE, shlex.join(["snakemake", *sys.argv[1:]]))
+        self._announce()
+
+    def finish(self) -> None:
+        if self.tracked and RECEIPT.exists() and not json.loads(RECEIPT.read_bytes())["logged"]:
+            print(json.loads(RECEIPT.read_bytes())["message"], flush=True)
+            RECEIPT.unlink()  # so that the next run tries again
+
+    def _announce(self) -> None:
+        waiting = [job for job in self.jobs.values() if not Path(job.file).exists()]
+        total = sum(job.seconds for job in waiting)
+        if total > SLOW_SECONDS:
+            print(f"About {total / 60:,.0f} CPU minutes of work, by a rough estimate. The slowest:")
+            by_time = sorted(waiting, key=lambda job: -job.seconds)
+            for job in by_time[: max(3, sum(job.seconds > SLOW_SECONDS for job in waiting))]:
+                _, dataset, _, name = Path(job.file).with_suffix("").with_suffix("").parts
+                over = " (over the time limit)" * (job.seconds > self.plan.config["time_limit"])
+                print(f"  {dataset} {name}: {job.seconds / 60:,.1f} min{over}", flush=True)
+
+    def _chain(self, job: Job) -> float:
+        later = [self._chain(other) for other in self.jobs.values() if job.file in other.inputs]
+        return job.seconds + max(later, default=0)
+
+    def _minutes(self, job: Job, attempt: int) -> int:
+        """The last attempt outlasts the time limit, so that a timeout is recorded as one."""
+        limit = self.plan.config["time_limit"]
+        seconds = limit if attempt > RETRIES else min(limit, 4 * job.seconds * 2 ** (attempt - 1))
+        return 10 + math.ceil(seconds / 60)

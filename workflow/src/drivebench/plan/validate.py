@@ -1,0 +1,174 @@
+"""The checks of a config that need the estimators themselves."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from drivebench.catalog.analyses import ANALYSES
+from drivebench.catalog.classifiers import BASELINE, CLASSIFIERS
+from drivebench.catalog.generators import GENERATORS
+from drivebench.catalog.steps import PROTOCOLS, RANKINGS, SCALERS
+from drivebench.classifiers.build import MULTICLASS, build
+from drivebench.config import methods
+from drivebench.config.datasets import BuiltIn
+from drivebench.config.model import Config, Grid
+from drivebench.config.parse import refusal
+from drivebench.errors import InputError, suggest
+from drivebench.formats.recipe import Method, import_path
+
+_RESOLVE: dict[str, Callable[[Config, str, str], Method]] = {
+    "classifiers": methods.classifier,
+    "scalers": methods.scaler,
+    "selectors": lambda config, name, place: methods.selector(config, name, place)[0],
+    "protocols": methods.protocol,
+}
+_NEEDS = {"classifiers": "predict", "scalers": "transform", "selectors": "transform"}
+
+
+def validate(config: Config) -> None:
+    _check_datasets(config)
+    grids: dict[str, Config | Grid] = {"": config}
+    grids |= {f"extra_cells[{number}].": grid for number, grid in enumerate(config.extra_cells)}
+    for kind in _RESOLVE:
+        places = {name: f"custom.{kind}.{name}" for name in getattr(config.custom, kind)}
+        for name in places.keys() & {
+            BASELINE,
+            *CLASSIFIERS,
+            *SCALERS,
+            *PROTOCOLS,
+            *ANALYSES,
+            "all",
+        }:
+            raise refusal(places[name], f"{name!r} is a built-in name. Choose another.")
+        for prefix, grid in grids.items():
+            places = {name: prefix + kind for name in getattr(grid, kind) or []} | places
+        for name, place in places.items():
+            _check_method(_RESOLVE[kind](config, name, place), kind, place)
+    for name in config.analyses:
+        methods.analysis(config, name)
+    _check_hyperparameters(config, grids.values())
+    _check_tuning(config, grids.values())
+
+
+def _check_datasets(config: Config) -> None:
+    for name, count in Counter(entry.name.casefold() for entry in config.datasets).items():
+        if count > 1:
+            raise refusal("datasets", f"two are named {name!r}. Give a table another `name`.")
+    for number, entry in enumerate(config.datasets):
+        place = f"datasets[{number}]"
+        if not isinstance(entry, BuiltIn):
+            continue
+        if entry.name not in (known := ["sensorless", *GENERATORS]):
+            hint = "A table of your own is an entry with `path` and `label`."
+            raise refusal(
+                place, f"unknown name {entry.name!r}. {suggest(entry.name, known)} {hint}"
+            )
+        if entry.blind and entry.blind.path:
+            raise refusal(f"{place}.blind.path", "only a table can have a second file.")
+        generate = import_path(GENERATORS[entry.name]) if entry.name in GENERATORS else lambda: None
+        _check_settings(generate, entry.model_extra or {}, place, also=BuiltIn.model_fields)
+    for source in config.sources:
+        if source not in (known := ["local", "uci", "pypi"]) and "://" not in source:
+            raise refusal("sources", f"{source!r} is no URL. {suggest(source, known)}")
+
+
+def _check_hyperparameters(config: Config, grids: Iterable[Config | Grid]) -> None:
+    """Settings are checked even if their method is not chosen, so that no typo lies in wait."""
+    own = [name for kind in _RESOLVE for name in getattr(config.custom, kind)]
+    own += [n for grid in grids for kind in _RESOLVE for n in getattr(grid, kind) or [] if "." in n]
+    kinds = dict.fromkeys(CLASSIFIERS, "classifiers") | dict.fromkeys(SCALERS, "scalers")
+    kinds |= dict.fromkeys(["pca", *RANKINGS], "selectors")
+    for name, params in config.hyperparameters.items():
+        place = f"hyperparameters.{name}"
+        if name in ANALYSES:
+            _check_settings(methods.analysis(config, name).load(), params, place)
+        elif name in kinds:
+            example = f"{name}10" if kinds[name] == "selectors" else name
+            _check_method(_RESOLVE[kinds[name]](config, example, place), kinds[name], place)
+        elif name not in own:
+            raise refusal(place, f"unknown name. {suggest(name, [*kinds, *ANALYSES, *own])}")
+
+
+def _check_tuning(config: Config, grids: Iterable[Config | Grid]) -> None:
+    chosen = [name for grid in grids for name in grid.classifiers or []]
+    for name in config.tuning.classifiers:
+        if name not in chosen:
+            raise refusal("tuning.classifiers", f"{name!r} does not run. {suggest(name, chosen)}")
+    for name in (*config.tuning.classifiers, *config.tuning.spaces):
+        model, place = methods.classifier(config, name, "tuning.spaces"), f"tuning.spaces.{name}"
+        for key, values in methods.search_space(config, model).items():
+            if not values:
+                raise refusal(f"{place}.{key}", "list at least one value.")
+            for value in values:
+                trial = model.model_copy(update={"params": model.params | {key: value}})
+                _check_estimator(trial, "classifiers", place)
+
+
+def _check_method(method: Method, kind: str, place: str) -> None:
+    family = method.base if kind == "selectors" and method.name[-1].isdigit() else None
+    settings = f"hyperparameters.{family or method.name}"
+    if method.path is None:
+        _check_keys(method.params, [], settings)
+        return
+    try:
+        target = method.load()
+    except Exception as error:  # a user's module can raise anything as it is imported
+        raise refusal(place, f"cannot import {method.path}: {error}") from None
+    if kind == "protocols":
+        if not method.base:
+            if not hasattr(target, "split"):
+                raise refusal(place, f"{method.path} is no splitter: it has no `split`.")
+            _check_keys(method.params, inspect.signature(target).parameters, settings)
+    elif kind == "selectors" and method.base in RANKINGS:
+        _check_settings(target, method.params, settings)
+    elif not all(hasattr(target, need) for need in ("fit", "get_params", _NEEDS[kind])):
+        needs = f"`fit`, `get_params` and `{_NEEDS[kind]}`"
+        raise refusal(place, f"{method.path} is not a scikit-learn estimator with {needs}.")
+    else:
+        _check_estimator(method, kind, settings)
+    for member in method.members:
+        _check_method(member, kind, place)
+
+
+def _check_estimator(method: Method, kind: str, place: str) -> None:
+    target = method.load()
+    known = target._get_param_names() if hasattr(target, "_get_param_names") else None
+    if known is None or hasattr(target, "get_booster"):  # XGBoost hides its names in **kwargs
+        known = list(target().get_params())
+    _check_keys(method.params, [*known, "multiclass"] if kind == "classifiers" else known, place)
+    if (scheme := method.params.get("multiclass")) not in (None, *MULTICLASS):
+        raise refusal(f"{place}.multiclass", suggest(str(scheme), MULTICLASS))
+    try:
+        estimator = build(method, seed=0)
+        estimator = estimator.estimator if scheme else estimator
+        if hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
+    except (TypeError, ValueError, ImportError, AttributeError) as error:
+        raise refusal(place, str(error)) from None
+
+
+def _check_settings(
+    function: Callable[..., Any], params: Mapping[str, Any], place: str, also: Iterable[str] = ()
+) -> None:
+    """Hold settings against a function's keyword-only arguments and their annotations."""
+    arguments = inspect.signature(function, eval_str=True).parameters
+    known = [name for name, argument in arguments.items() if argument.kind == argument.KEYWORD_ONLY]
+    _check_keys(params, [*known, *also], place)
+    for key, value in params.items():
+        try:
+            TypeAdapter(arguments[key].annotation).validate_python(value)
+        except ValidationError as invalid:
+            problem = f"{invalid.errors()[0]['msg']} (got {value!r})."
+            raise refusal(f"{place}.{key}", problem) from None
+
+
+def _check_keys(params: Mapping[str, Any], known: Iterable[str], place: str) -> None:
+    names = list(known)
+    if unknown := [key for key in params if key not in names]:
+        problems = (
+            refusal(f"{place}.{key}", f"unknown key. {suggest(key, names)}") for key in unknown
+        )
+        raise InputError("\n".join(map(str, problems)))

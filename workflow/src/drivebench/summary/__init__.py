@@ -1,0 +1,1 @@
+"""From the jobs' files to the tables of `results/<dataset>`. Nothing here trains."""

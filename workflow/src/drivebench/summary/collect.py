@@ -1,0 +1,119 @@
+"""Writing `results/<dataset>`: the tables, and last the `run.json` that lists them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from drivebench.checks import run_checks
+from drivebench.formats import files
+from drivebench.formats.dataset import Dataset
+from drivebench.formats.folds import Fold, load_folds
+from drivebench.formats.info import Notice
+from drivebench.formats.outcome import AnalysisOutcome, CellResult
+from drivebench.formats.plan import Plan, Study
+from drivebench.formats.recipe import Cell
+from drivebench.formats.results import CELL, Run
+from drivebench.metrics import fold_scores
+from drivebench.summary.details import blind_scores, cell_details, profile
+from drivebench.summary.leaderboard import leaderboard
+
+_METRICS_COLUMNS = {
+    **dict.fromkeys(CELL, "str"),
+    "fold": "int64",
+    "status": "str",
+    **dict.fromkeys(["n_train", "n_test", "n_features"], "Int64"),
+    **dict.fromkeys(["accuracy", "balanced_accuracy", "f1_macro", "mcc"], "float64"),
+    **dict.fromkeys(
+        ["fit_seconds", "predict_seconds", "select_seconds", "tune_seconds"], "float64"
+    ),
+    "train_accuracy": "float64",
+    "converged": "boolean",
+    "model_bytes": "Int64",
+    "engine": "str",
+    "origin": "str",
+    "cause": "str",
+}
+
+
+def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
+    data = Dataset.load(Path(study.table.file))
+    folds = {protocol: load_folds(Path(job.file)) for protocol, job in study.splits.items()}
+    parts, rows = defaultdict(list), []
+    for job in study.cells:
+        result = CellResult.load(Path(job.file))
+        rows += _fold_rows(job.cell, result, folds[job.cell.protocol])
+        for name, table in cell_details(job, result, data):
+            parts[name].append(_of_cell(job.cell, table))
+    for name, table in _analyses(study):
+        parts[name].append(table)
+
+    metrics = pd.DataFrame(rows, columns=list(_METRICS_COLUMNS)).assign(origin=data.info.origin)
+    metrics = metrics.astype(_METRICS_COLUMNS)
+    board = leaderboard(metrics, study.protocol, study.metric, plan.config["ranking"]["rope"])
+    tables = {"metrics": metrics, "leaderboard": board, "profile": profile(data)}
+    tables |= {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
+    for name, table in tables.items():
+        files.write_parquet(folder / "tables" / f"{name}.parquet", table)
+    for outdated in (folder / "tables").glob("*.parquet"):
+        if outdated.stem not in tables:
+            outdated.unlink()
+    files.write_csv(folder / "metrics.csv", metrics)
+    files.write_csv(folder / "leaderboard.csv", board)
+    files.write_parquet(folder / "folds.parquet", _test_folds(folds, data))
+
+    notices = run_checks(data, plan.config["splits"]["folds"]) + _short_of_features(study, board)
+    run = Run(
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        command=command,
+        config=plan.config,
+        versions=plan.versions,
+        info=data.info.model_copy(update={"warnings": data.info.warnings + notices}),
+        study=study,
+        tables=list(tables),
+    )
+    files.write_text(folder / "run.json", run.model_dump_json(indent=1))
+
+
+def _fold_rows(cell: Cell, result: CellResult, folds: list[Fold]) -> Iterator[dict[str, Any]]:
+    scores = fold_scores(result)
+    for number, (outcome, fold) in enumerate(zip(result.folds, folds, strict=True)):
+        sizes = {"fold": number, "n_train": len(fold.train), "n_test": len(fold.test)}
+        yield cell._asdict() | sizes | outcome.model_dump() | scores.get(number, {})
+
+
+def _analyses(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
+    for job in study.analyses:
+        name, path = job.analysis.name, Path(job.file)
+        outcome = AnalysisOutcome(**files.read_header(path))
+        state = {"analysis": name, "status": outcome.status, "cause": outcome.cause}
+        yield "analyses", _of_cell(outcome.cell, pd.DataFrame([state], dtype="str"))
+        if outcome.status == "ok":
+            table = files.read_parquet(path)
+            yield name, _of_cell(outcome.cell, table)
+            if name == "blind":
+                yield "blind_scores", _of_cell(outcome.cell, blind_scores(table))
+
+
+def _of_cell(cell: Cell, table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(**cell._asdict())[[*CELL, *table.columns]]
+
+
+def _test_folds(folds: dict[str, list[Fold]], data: Dataset) -> pd.DataFrame:
+    tables = [
+        pd.DataFrame({"protocol": protocol, "row": data.X.index[fold.test], "fold": number})
+        for protocol in folds
+        for number, fold in enumerate(folds[protocol])
+    ]
+    return pd.concat(tables).sort_values(["protocol", "row", "fold"])
+
+
+def _short_of_features(study: Study, board: pd.DataFrame) -> list[Notice]:
+    most = board.groupby("selector")["n_features"].max()
+    asked = {job.cell.selector: job.recipe.keep for job in study.cells if job.recipe.keep}
+    short = [selector for selector, keep in asked.items() if most[selector] < keep]
+    message = f"The table has fewer features than {', '.join(short)} would keep, so all were kept."
+    return [Notice(code="few-features", message=message)] if short else []

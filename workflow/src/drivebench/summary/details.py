@@ -1,0 +1,101 @@
+"""The tables that look closer at one cell's predictions, and at the data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from drivebench import metrics
+from drivebench.compare.folds import interval
+from drivebench.formats.dataset import Dataset
+from drivebench.formats.outcome import CellResult, load_rankings
+from drivebench.formats.plan import CellJob
+
+CURVE_POINTS = 101
+
+
+def cell_details(
+    job: CellJob, result: CellResult, data: Dataset
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Named tables, pooled over the folds. A cell with a failed fold has none."""
+    if result.failure:
+        return
+    predictions, labels = result.predictions, pd.Index(data.info.classes)
+    matrix = metrics.confusion(predictions["truth"], predictions["prediction"], len(labels))
+    true, predicted = np.nonzero(matrix)
+    counts = {
+        "truth": labels[true],
+        "prediction": labels[predicted],
+        "count": matrix[true, predicted],
+    }
+    yield "confusion", pd.DataFrame(counts)
+    yield "per_class", pd.DataFrame({"label": labels, **metrics.per_class(matrix)})
+    if data.groups is not None:
+        group = data.groups[data.X.index.get_indexer(predictions["row"])]
+        hits = (predictions["truth"] == predictions["prediction"]).groupby(group, sort=False)
+        by_group = hits.agg(rows="size", accuracy="mean").reindex(pd.unique(data.groups)).dropna()
+        yield "groups", by_group.astype({"rows": int}).reset_index(names="group")
+    if "score" in predictions and predictions["score"].notna().all() and matrix.sum(axis=1).all():
+        yield "curves", _curves(predictions, data)
+    if job.ranking and job.recipe.keep:
+        yield "selections", _selections(Path(job.ranking), job.recipe.keep)
+    if job.recipe.search:
+        chosen = [
+            (number, parameter, str(value))
+            for number, fold in enumerate(result.folds)
+            for parameter, value in fold.tuned.items()
+        ]
+        yield "tuning", pd.DataFrame(chosen, columns=["fold", "parameter", "value"])
+
+
+def _curves(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
+    """ROC and precision-recall curves for the rarer class, thinned to a fixed size."""
+    from sklearn import metrics as library
+
+    sizes = list(data.info.classes.values())
+    positive = int(sizes[1] <= sizes[0])
+    truth = predictions["truth"] == positive
+    score = predictions["score"] * (1 if positive else -1)
+    false_alarms, hits, _ = library.roc_curve(truth, score)
+    precision, recall, _ = library.precision_recall_curve(truth, score, drop_intermediate=True)
+    curves = {
+        "roc": (false_alarms, hits, library.roc_auc_score(truth, score)),
+        "precision_recall": (recall, precision, library.average_precision_score(truth, score)),
+    }
+    tables = []
+    for name, (x, y, area) in curves.items():
+        kept = np.unique(np.linspace(0, len(x) - 1, CURVE_POINTS).round().astype(int))
+        tables.append(pd.DataFrame({"curve": name, "x": x[kept], "y": y[kept], "area": area}))
+    return pd.concat(tables).assign(positive=list(data.info.classes)[positive])
+
+
+def _selections(path: Path, keep: int) -> pd.DataFrame:
+    rankings = load_rankings(path)
+    chosen = Counter(each.columns[column] for each in rankings for column in each.choose(keep)[0])
+    table = pd.DataFrame(chosen.most_common(), columns=["feature", "folds_chosen"])
+    return table.assign(folds=len(rankings))
+
+
+def profile(data: Dataset) -> pd.DataFrame:
+    rows = []
+    for feature in data.info.features:
+        column = data.X[feature.name]
+        row = {"feature": feature.name, "kind": feature.kind, "missing": feature.missing}
+        row["distinct"] = column.nunique()
+        if feature.kind == "numeric":
+            row |= column.agg(["min", "median", "max", "mean", "std"]).to_dict()
+        rows.append(row)
+    columns = ["feature", "kind", "missing", "distinct", "min", "median", "max", "mean", "std"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def blind_scores(predictions: pd.DataFrame) -> pd.DataFrame:
+    """The intervals treat the blind rows as independent."""
+    codes, _ = pd.factorize(pd.concat([predictions["truth"], predictions["prediction"]]))
+    row: dict[str, float] = {"rows": len(predictions)}
+    for name, value in metrics.scores(*np.split(codes, 2)).items():
+        low, high = interval(np.array([value]), 0, len(predictions), -1 if name == "mcc" else 0)
+        row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+    return pd.DataFrame([row])
