@@ -1,4 +1,4 @@
-"""The analyses that the config's `analyses` list can switch on."""
+"""What the plan needs to know about an analysis."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -21,16 +21,3 @@ class Analysis:
     """It applies only to tables with just this many features."""
     fits: float = 1
     """Rough cost, in fits of one fold."""
-
-
-ANALYSES = {
-    "timing": Analysis(
-        "XGBoost's training time on each feature set (Figure 2)",
-        "drivebench.analyses.timing.training_time",
-        "selector",
-        fits=6,
-    ),
-}
-
-BLIND = Analysis("The blind test", "drivebench.analyses.blind.predict_blind", "leader")
-"""Runs whenever a dataset has a blind test set."""
