@@ -55,15 +55,17 @@ class Reading(Section):
     """How a file is read, where the file alone does not say."""
 
     sheet: str | None = None
-    """The Excel sheet, by name."""
+    """The Excel sheet, by name or by position from 1."""
     header: bool | None = None
     """Whether the table has a row of column names."""
     encoding: str | None = None
     """The text's encoding."""
+    separator: str | None = None
+    """What stands between the cells: one character, `tab` or `space`."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark."""
     missing: list[str] = []
-    """Further words that mean an empty cell."""
+    """Further words or numbers that mean an empty cell."""
 
 
 class Table(Reading):

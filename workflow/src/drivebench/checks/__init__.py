@@ -1,0 +1,25 @@
+"""Checks before training: what in a table would make its scores mislead. See docs/checks.md."""
+
+from drivebench.checks.classes import class_in_one_group, few_groups, imbalance, rare_class
+from drivebench.checks.columns import index_columns, leaking_columns
+from drivebench.checks.rows import duplicate_rows, ordered_rows
+from drivebench.formats.dataset import Dataset
+from drivebench.formats.info import Notice
+
+__all__ = ["run_checks"]
+
+
+def run_checks(data: Dataset, folds: int = 5) -> list[Notice]:
+    """What looks wrong, the gravest first. The same data always gives the same notices."""
+    indexes = list(index_columns(data))
+    counters = [name for notice in indexes for name in notice.columns]
+    return [
+        *leaking_columns(data),
+        *indexes,
+        *ordered_rows(data, counters),
+        *duplicate_rows(data, counters),
+        *imbalance(data, folds),
+        *rare_class(data, folds),
+        *few_groups(data, folds),
+        *class_in_one_group(data),
+    ]
