@@ -1,0 +1,11 @@
+# conda env create -f environment.yml, from the project's root
+name: drivebench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      - --constraint constraints.txt
+      - --editable .
