@@ -1,0 +1,88 @@
+"""One MLflow run per cell. Logging the same results again changes nothing."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from drivebench.formats.files import write_csv, write_text
+from drivebench.formats.results import StudyResults
+from drivebench.tracking.records import FINGERPRINT, OUTCOME, Record, records
+from drivebench.tracking.store import Store, attempt
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Run
+
+PATIENCE = 20
+"""Seconds that a server may take over one run."""
+
+
+def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
+    """Log every cell, and say in the receipt whether that worked. A store's fault is no error."""
+    store = Store.find(root, studies[0].run.config["tracking"]["uri"])
+    wanted = {results.run.info.name: list(records(results)) for results in studies}
+    steps = (step for name in wanted for step in _log_study(store, name, wanted[name]))
+    if problem := attempt(store, steps, PATIENCE):
+        message = (
+            f"The runs were not logged to MLflow at {store}: {problem}. "
+            "The results and the report are complete, and the same command tries MLflow again."
+        )
+    else:
+        message = f"MLflow at {store} holds the {sum(map(len, wanted.values()))} runs."
+    write_text(receipt, json.dumps({"logged": not problem, "message": message}))
+
+
+def _log_study(store: Store, dataset: str, wanted: list[Record]) -> Iterator[None]:
+    client, experiment = store.open(dataset)
+    earlier, token = defaultdict(list), None
+    while True:
+        yield
+        page = client.search_runs([experiment], f"tags.`{FINGERPRINT}` != ''", page_token=token)
+        for run in page:
+            earlier[run.data.tags["cell"]].append(run)
+        if not (token := page.token):
+            break
+    for record in wanted:
+        run = _reconcile(client, record, earlier[record.name])
+        if run is None:
+            tags = record.tags | {"cell": record.name, "latest": "true"}
+            run = client.create_run(experiment, tags=tags, run_name=record.name)
+        if run.info.status == "RUNNING":
+            _fill(client, run, record)
+        yield
+
+
+def _reconcile(client: MlflowClient, record: Record, earlier: list[Run]) -> Run | None:
+    """The cell's run, if it has one. Runs with other settings stay; a retried one is deleted."""
+    found = None
+    for run in earlier:
+        tags, same = run.data.tags, run.data.tags[FINGERPRINT] == record.tags[FINGERPRINT]
+        if same and (found or tags.get(OUTCOME) != record.tags[OUTCOME]):
+            client.delete_run(run.info.run_id)
+            continue
+        if tags.get("latest") != json.dumps(same):
+            client.set_tag(run.info.run_id, "latest", json.dumps(same))
+        found = run if same else found
+    return found
+
+
+def _fill(client: MlflowClient, run: Run, record: Record) -> None:
+    """Safe to repeat after a crash: MLflow ignores a value that it has with the same time stamp."""
+    from mlflow.entities import Metric, Param
+
+    identity, time = run.info.run_id, run.info.start_time
+    client.log_batch(
+        identity,
+        [Metric(name, value, time, step) for name, value, step in record.metrics],
+        [Param(*pair) for pair in record.params.items() if pair[0] not in run.data.params],
+    )
+    if record.confusion is not None:
+        with TemporaryDirectory() as folder:
+            write_csv(Path(folder, "confusion_matrix.csv"), record.confusion)
+            client.log_artifacts(identity, folder)
+    client.set_terminated(identity, "FINISHED" if record.tags["status"] == "ok" else "FAILED")

@@ -1,0 +1,154 @@
+"""Finding and opening the MLflow store, wherever its folder has been moved to."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from drivebench.formats.files import atomic
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+_BESIDE = "drivebench.artifacts"
+"""Tags an experiment whose artifacts lie beside the database. The value is their folder's name."""
+_PATHS = [
+    ("experiments", "artifact_location"),
+    ("runs", "artifact_uri"),
+    ("logged_models", "artifact_location"),
+    ("model_versions", "source"),
+    ("model_versions", "storage_location"),
+]
+
+
+@dataclass(frozen=True)
+class Store:
+    uri: str
+    file: Path | None = None
+    """The database, if it is a SQLite file."""
+
+    @classmethod
+    def find(cls, root: Path, configured: str | None) -> Store:
+        """The store of an output folder. A relative SQLite path counts from that folder."""
+        uri = os.environ.get("MLFLOW_TRACKING_URI") or configured or "sqlite:///results/mlflow.db"
+        if not uri.startswith("sqlite:///") or "uri=true" in uri:
+            return cls(uri)
+        file = (root / uri.removeprefix("sqlite:///").partition("?")[0]).resolve()
+        return cls(_sqlite_uri(file), file)
+
+    def __str__(self) -> str:
+        return str(self.file) if self.file else self.redact(self.uri)
+
+    @property
+    def artifacts(self) -> str:
+        assert self.file
+        return self.file.with_name("mlartifacts").as_uri()
+
+    def redact(self, text: str) -> str:
+        """The text without the parts of the store's address that may hold a secret."""
+        login = self.uri.partition("://")[2].rpartition("@")[0]
+        query = self.uri.partition("?")[2]
+        for secret in [] if self.file else [login, login.partition(":")[2], query]:
+            text = text.replace(secret, "***") if secret else text
+        return text
+
+    def prepare(self) -> None:
+        """Create a SQLite store whole or not at all, or tell an existing one where it now lies."""
+        if self.file and self.file.exists():
+            self._relocate(self.file)
+        elif self.file:
+            from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+            with atomic(self.file) as scratch:
+                SqlAlchemyStore(_sqlite_uri(scratch), self.artifacts).engine.dispose()
+
+    def open(self, dataset: str) -> tuple[MlflowClient, str]:
+        """A client, and the ID of the dataset's experiment."""
+        from mlflow import MlflowClient
+
+        self.prepare()
+        client = MlflowClient(self.uri)
+        if experiment := client.get_experiment_by_name(dataset):
+            if experiment.lifecycle_stage == "deleted":  # it would hold on to the name
+                client.restore_experiment(experiment.experiment_id)
+            return client, experiment.experiment_id
+        tags = {"mlflow.experimentKind": "custom_model_development"}  # or the UI shows GenAI traces
+        location = None
+        if self.file:
+            tags[_BESIDE] = quote(dataset, safe="")
+            location = f"{self.artifacts}/{tags[_BESIDE]}"
+        return client, client.create_experiment(dataset, location, tags)
+
+    def _relocate(self, file: Path) -> None:
+        """MLflow stores absolute paths, and has no call that changes them."""
+        with closing(sqlite3.connect(file, timeout=20)) as database, database:
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
+                return
+            folders = database.execute(
+                "SELECT artifact_location, value FROM experiments "
+                "JOIN experiment_tags USING (experiment_id) WHERE key = ?",
+                [_BESIDE],
+            ).fetchall()
+            for old, folder in folders:
+                new = f"{self.artifacts}/{folder}"
+                for table, column in _PATHS if old != new else []:
+                    database.execute(
+                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                        f"WHERE instr({column} || '/', :old || '/') = 1",
+                        {"old": old, "new": new},
+                    )
+
+
+def attempt(store: Store, steps: Iterator[None], patience: float) -> str | None:
+    """Go through the steps, and return why that failed, if it did.
+
+    A remote store gets `patience` seconds for each step, whatever its client library would wait.
+    """
+    import mlflow  # noqa: F401  # loading it is not the server's delay
+
+    news: SimpleQueue[Exception | bool] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            for _ in steps:
+                news.put(True)
+            news.put(False)
+        except Exception as problem:
+            news.put(problem)
+
+    if store.file:
+        work()
+    else:
+        Thread(target=work, daemon=True).start()
+    try:
+        while (latest := news.get(timeout=patience)) is True:
+            continue
+    except Empty:
+        return f"no answer in {patience:g} seconds"
+    return _cause(store, latest) if isinstance(latest, Exception) else None
+
+
+def _cause(store: Store, problem: BaseException) -> str:
+    """The system's own words, such as `Connection refused`, say more than their many wrappers."""
+    inner: BaseException | None = problem
+    while inner and not (isinstance(inner, OSError) and inner.errno):
+        inner = inner.__cause__ or inner.__context__
+    return " ".join(store.redact(str(inner or problem)).split())[:300].rstrip(".")
+
+
+def _sqlite_uri(file: Path) -> str:
+    """SQLAlchemy ends a plain path at `?`, so an odd one goes in SQLite's own encoded form."""
+    from sqlalchemy import URL
+
+    if not {"?", "%", "#"} & set(str(file)):
+        return URL.create("sqlite", database=str(file)).render_as_string()
+    encoded = f"file:{quote(str(file), safe='')}"
+    return URL.create("sqlite", database=encoded, query={"uri": "true"}).render_as_string()
