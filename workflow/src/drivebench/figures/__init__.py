@@ -1,0 +1,1 @@
+"""Figures, drawn with seaborn. Each function takes tables and returns a matplotlib figure."""

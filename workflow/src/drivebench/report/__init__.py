@@ -1,0 +1,1 @@
+"""The HTML pages, made from `results/` alone. See docs/report.md."""

@@ -1,0 +1,111 @@
+"""Turning figures and tables into files beside a page, and into what the page embeds."""
+
+import base64
+import io
+import re
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+import pandas as pd
+from PIL import Image
+
+from drivebench.formats import files
+from drivebench.report.blocks import Figure, Link, Table
+
+DPI = 150
+PIXELS_PER_INCH = 110
+"""How large the page shows a figure."""
+MISSING = "–"
+
+
+class Picture(NamedTuple):
+    uri: str
+    width: int
+    height: int
+    files: dict[str, str]
+
+
+class Entry(NamedTuple):
+    text: str
+    key: float | None
+    href: str | None
+
+
+class Grid(NamedTuple):
+    numeric: dict[str, bool]
+    rows: list[list[Entry]]
+    file: str
+
+
+class Assets:
+    """The folder beside a page."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._written: set[Path] = set()
+
+    def picture(self, block: Figure) -> Picture:
+        figure = block.figure
+        figure.set_dpi(DPI)
+        # One pass lays the figure out and paints it; the SVG then reuses that layout.
+        pixels, size = figure.canvas.print_to_buffer()  # type: ignore[attr-defined]
+        figure.set_layout_engine(None)
+        png, svg = self._path(block.name, "png"), self._path(block.name, "svg")
+        with files.atomic(png) as scratch:
+            image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+            image.save(scratch, "png", dpi=(DPI, DPI), compress_level=3)
+        drawing = io.StringIO()
+        figure.savefig(drawing, format="svg", metadata={"Date": None})
+        files.write_text(svg, drawing.getvalue())
+        uri = "data:image/svg+xml;base64," + base64.b64encode(drawing.getvalue().encode()).decode()
+        width, height = (round(inches * PIXELS_PER_INCH) for inches in figure.get_size_inches())
+        return Picture(uri, width, height, {"SVG": self._href(svg), "PNG": self._href(png)})
+
+    def grid(self, block: Table) -> Grid:
+        path = self._path(block.name, "csv")
+        files.write_csv(path, block.frame if block.csv is None else block.csv)
+        frame = block.frame.head(block.most)
+        columns = [
+            [_entry(block, name, row, value) for row, value in enumerate(values.astype(object))]
+            for name, values in frame.items()
+        ]
+        numeric = {name: pd.api.types.is_numeric_dtype(values) for name, values in frame.items()}
+        return Grid(numeric, [list(row) for row in zip(*columns, strict=True)], self._href(path))
+
+    def remove_stale(self) -> None:
+        """Delete the figures and tables of an earlier page that this one does not have."""
+        for suffix in ("svg", "png", "csv"):
+            for path in set(self.folder.glob(f"*.{suffix}")) - self._written:
+                path.unlink()
+
+    def _path(self, name: str, suffix: str) -> Path:
+        stem = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:100] or "item"
+        path, copy = self.folder / f"{stem}.{suffix}", 1
+        while path in self._written:
+            copy += 1
+            path = self.folder / f"{stem}-{copy}.{suffix}"
+        self._written.add(path)
+        return path
+
+    def _href(self, path: Path) -> str:
+        return quote(f"{self.folder.name}/{path.name}")
+
+
+def _entry(table: Table, column: str, row: int, value: Any) -> Entry:
+    missing = pd.isna(value)
+    if column in table.shown:
+        text = list(table.shown[column])[row]
+    elif missing:
+        text = MISSING
+    elif style := table.formats.get(column):
+        text = style.format(value) if isinstance(style, str) else style(value)
+    elif isinstance(value, bool):
+        text = "yes" if value else "no"
+    elif isinstance(value, Real):
+        text = f"{value:.3f}" if isinstance(value, float) else f"{value:,}"
+    else:
+        text = str(value)
+    key = float(value) if isinstance(value, Real) and not missing else None
+    return Entry(text, key, value.href if isinstance(value, Link) else None)

@@ -1,0 +1,111 @@
+"""What a section is made of. All text is plain text: the page escapes it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import matplotlib.figure
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: str
+    lead: str = ""
+    """Bold words before the text."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    kind: Literal["info", "warning", "error"] = "info"
+    lead: str = ""
+
+
+@dataclass(frozen=True)
+class Items:
+    texts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Terms and their values. Empty values are left out."""
+
+    values: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Link:
+    """Shown as a table's cell."""
+
+    text: str
+    href: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Table:
+    """A sortable table, also written to `<name>.csv` with its numbers unrounded."""
+
+    name: str
+    frame: pd.DataFrame
+    """Its columns are the headers. Its index is not shown."""
+    caption: str
+    formats: Mapping[str, str | Callable[[Any], str]] = field(default_factory=dict)
+    """By column, a template such as `{:.1%}` or a function. Floats get three decimals otherwise."""
+    shown: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By column, the text to show for each row. The frame's value still decides the sorting."""
+    csv: pd.DataFrame | None = None
+    """What the file holds, if that is more than the frame."""
+    most: int = 120
+    """Rows on the page. The file has them all."""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Also written to `<name>.svg` and `<name>.png`."""
+
+    name: str
+    figure: matplotlib.figure.Figure
+    alt: str
+    """What the figure shows, for a reader who cannot see it."""
+    caption: str
+
+
+@dataclass(frozen=True)
+class Gallery:
+    """Small figures side by side, or below each other on a narrow screen."""
+
+    figures: Sequence[Figure]
+
+
+@dataclass(frozen=True)
+class Preformatted:
+    text: str
+
+
+@dataclass(frozen=True)
+class Collapsible:
+    summary: str
+    blocks: Sequence["Block"]
+
+
+Block = (
+    Paragraph
+    | Heading
+    | Note
+    | Items
+    | Facts
+    | Table
+    | Figure
+    | Gallery
+    | Preformatted
+    | Collapsible
+)

@@ -1,0 +1,45 @@
+"""Numbers and lists as they stand in sentences."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from drivebench.report.assets import MISSING
+
+
+def score(value: float, metric: str = "accuracy") -> str:
+    """A percentage where the metric is a share of rows. Only a perfect score reads as 100%."""
+    if metric not in ("accuracy", "balanced_accuracy"):
+        return f"{value:.3f}"
+    return f"{min(value, 0.9999):.2%}" if 0.995 <= value < 1 else f"{value:.1%}"
+
+
+def gap(value: float, metric: str = "accuracy") -> str:
+    """The size of a difference between two scores."""
+    if metric not in ("accuracy", "balanced_accuracy"):
+        return f"{abs(value):.3f}"
+    return f"{abs(value) * 100:.{2 if 0 < abs(value) < 0.001 else 1}f} points"
+
+
+def spread(mean: float, deviation: float) -> str:
+    if pd.isna(mean):
+        return MISSING
+    return f"{mean:.4f}" if pd.isna(deviation) else f"{mean:.4f} ± {deviation:.4f}"
+
+
+def seconds(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.{1 if value >= 10 else 2}f}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(names: Iterable[object], most: int = 5) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    texts = [str(name) for name in names]
+    if len(texts) > most + 1:
+        texts = [*texts[:most], f"{len(texts) - most:,} more"]
+    comma = "; " if any("," in text for text in texts) else ", "
+    last = "; and " if comma == "; " and len(texts) > 2 else " and "
+    return last.join(filter(None, [comma.join(texts[:-1]), *texts[-1:]]))
