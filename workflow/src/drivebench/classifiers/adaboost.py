@@ -1,17 +1,24 @@
 """AdaBoost over trees whose settings a config can reach."""
 
 from collections.abc import Iterator
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from drivebench.classifiers.base import ProbabilisticClassifier
+from drivebench.classifiers.base import COUNT, POSITIVE, Constraints, ProbabilisticClassifier
 
 
 class AdaBoostedTrees(ProbabilisticClassifier):
     """scikit-learn's AdaBoost (SAMME). `max_depth=1, max_features=None` boosts plain stumps."""
+
+    _parameter_constraints: ClassVar[Constraints] = {
+        "n_estimators": [COUNT],
+        "learning_rate": [POSITIVE],
+        "max_depth": [COUNT, None],
+        "max_features": DecisionTreeClassifier._parameter_constraints["max_features"],
+    }
 
     def __init__(
         self,

@@ -1,23 +1,33 @@
 """What our own estimators share: scikit-learn's contract for the input, and k-means centres."""
 
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.cluster import KMeans
-from sklearn.utils import check_scalar
+from sklearn.utils._param_validation import Interval
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 ROWS_PER_CENTRE = 64
 
+COUNT = Interval(Integral, 1, None, closed="left")
+POSITIVE = Interval(Real, 0, None, closed="neither")
+NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
+SHARE = Interval(Real, 0, 1, closed="left")
+Constraints = dict[str, list[Any]]
+
 
 class DenseClassifier(ClassifierMixin, BaseEstimator):
     """A classifier of dense, finite numbers."""
 
+    _parameter_constraints: ClassVar[Constraints]
+    """What each setting may be. A config is held against this before anything trains."""
+
     def _training_rows(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The checked features, and each row's class as a position in `classes_`."""
+        self._validate_params()
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
@@ -26,14 +36,6 @@ class DenseClassifier(ClassifierMixin, BaseEstimator):
     def _new_rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         return validate_data(self, X, dtype=np.float64, reset=False)
-
-    def _require_counts(self, *names: str) -> None:
-        for name in names:
-            check_scalar(getattr(self, name), name, Integral, min_val=1)
-
-    def _require_positive(self, *names: str) -> None:
-        for name in names:
-            check_scalar(getattr(self, name), name, Real, min_val=0, include_boundaries="neither")
 
 
 class ProbabilisticClassifier(DenseClassifier):

@@ -2,14 +2,22 @@
 
 import warnings
 from itertools import pairwise
-from numbers import Integral, Real
-from typing import Any, Self
+from numbers import Integral
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state, check_scalar, gen_batches
+from sklearn.utils._param_validation import StrOptions
 
-from drivebench.classifiers.base import ProbabilisticClassifier
+from drivebench.classifiers.base import (
+    COUNT,
+    NOT_NEGATIVE,
+    POSITIVE,
+    SHARE,
+    Constraints,
+    ProbabilisticClassifier,
+)
 from drivebench.classifiers.network import ACTIVATIONS, Layers, gradients, log_probabilities
 
 Rows = tuple[np.ndarray, np.ndarray]
@@ -30,6 +38,17 @@ class DeepMLP(ProbabilisticClassifier):
     `loss_curve_` and `validation_loss_curve_` hold the cross-entropy after each epoch, without
     dropout or penalties, so that the two can be compared.
     """
+
+    _parameter_constraints: ClassVar[Constraints] = {
+        "hidden_layer_sizes": ["array-like", COUNT],
+        "activation": [StrOptions(set(ACTIVATIONS))],
+        "batch_size": [COUNT, None],
+        "learning_rate": [POSITIVE],
+        "early_stopping": ["boolean"],
+        **{name: [COUNT] for name in ("max_iter", "n_iter_no_change")},
+        **{name: [NOT_NEGATIVE] for name in ("l1", "l2", "tol")},
+        **{name: [SHARE] for name in ("dropout", "momentum", "validation_fraction")},
+    }
 
     def __init__(
         self,
@@ -65,7 +84,6 @@ class DeepMLP(ProbabilisticClassifier):
 
     def fit(self, X: Any, y: Any, *, X_val: Any = None, y_val: Any = None) -> Self:
         """`X_val` and `y_val`, if given, are the validation rows, and all of `X` is trained on."""
-        self._check_settings()
         X, codes = self._training_rows(X, y)
         X = X.astype(np.float32)
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
@@ -84,22 +102,9 @@ class DeepMLP(ProbabilisticClassifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         return np.exp(self._log_probabilities(self._new_rows(X)))
 
-    def _check_settings(self) -> None:
-        if self.activation not in ACTIVATIONS:
-            raise ValueError(f"activation must be one of {', '.join(ACTIVATIONS)}.")
-        self._require_counts("max_iter", "n_iter_no_change")
-        self._require_positive("learning_rate")
-        if self.batch_size is not None:
-            self._require_counts("batch_size")
+    def _initialise(self, features: int, random: np.random.Generator) -> None:
         for size in np.atleast_1d(self.hidden_layer_sizes):
             check_scalar(size, "hidden_layer_sizes", Integral, min_val=1)
-        for name in ("l1", "l2", "tol"):
-            check_scalar(getattr(self, name), name, Real, min_val=0)
-        for name in ("dropout", "momentum", "validation_fraction"):
-            share = getattr(self, name)
-            check_scalar(share, name, Real, min_val=0, max_val=1, include_boundaries="left")
-
-    def _initialise(self, features: int, random: np.random.Generator) -> None:
         sizes = [features, *np.atleast_1d(self.hidden_layer_sizes), len(self.classes_)]
         gain = ACTIVATIONS[self.activation].gain
         self.coefs_ = [

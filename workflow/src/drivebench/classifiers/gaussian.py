@@ -1,16 +1,27 @@
 """Bayes' rule with a Gaussian, or a mixture of them, as each class's density."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.special import softmax
 from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils._param_validation import StrOptions
 
-from drivebench.classifiers.base import ProbabilisticClassifier
+from drivebench.classifiers.base import (
+    COUNT,
+    NOT_NEGATIVE,
+    POSITIVE,
+    Constraints,
+    ProbabilisticClassifier,
+)
 
 
 class _ClassDensities(ProbabilisticClassifier):
+    _parameter_constraints: ClassVar[Constraints] = {
+        "reg_covar": [POSITIVE],
+        "priors": ["array-like", StrOptions({"uniform"}), None],
+    }
     reg_covar: float
     priors: Any
 
@@ -18,7 +29,6 @@ class _ClassDensities(ProbabilisticClassifier):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._require_positive("reg_covar")
         X, codes = self._training_rows(X, y)
         self.priors_ = self._priors(np.bincount(codes))
         # In standard units `reg_covar` is a share of each feature's variance, whatever its unit.
@@ -33,7 +43,7 @@ class _ClassDensities(ProbabilisticClassifier):
     def _priors(self, counts: np.ndarray) -> np.ndarray:
         if self.priors is None:
             return counts / counts.sum()
-        uniform = isinstance(self.priors, str) and self.priors == "uniform"
+        uniform = isinstance(self.priors, str)
         given = np.ones(len(counts)) if uniform else np.asarray(self.priors)
         if given.shape != counts.shape or not (given > 0).all():
             raise ValueError(f"priors must be 'uniform' or {len(counts)} positive numbers.")
@@ -64,6 +74,14 @@ class RegularisedQDA(_ClassDensities):
 class GaussianMixtureBayes(_ClassDensities):
     """A Gaussian mixture per class, fitted by EM. A small class gets fewer components."""
 
+    _parameter_constraints: ClassVar[Constraints] = {
+        **_ClassDensities._parameter_constraints,
+        "n_components": [COUNT],
+        "covariance_type": GaussianMixture._parameter_constraints["covariance_type"],
+        "max_iter": [COUNT],
+        "tol": [NOT_NEGATIVE],
+    }
+
     def __init__(
         self,
         n_components: int = 3,
@@ -83,7 +101,6 @@ class GaussianMixtureBayes(_ClassDensities):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._require_counts("n_components")
         super().fit(X, y)
         self.n_iter_ = max(mixture.n_iter_ for mixture in self.mixtures_)
         return self

@@ -1,6 +1,6 @@
 """Classifiers that answer with the label of the nearest prototype."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,7 +9,10 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state, gen_batches
 
 from drivebench.classifiers.base import (
+    COUNT,
+    POSITIVE,
     ROWS_PER_CENTRE,
+    Constraints,
     DenseClassifier,
     ProbabilisticClassifier,
     kmeans_centres,
@@ -29,6 +32,13 @@ class LVQ(DenseClassifier):
     learning rate falls linearly to zero.
     """
 
+    _parameter_constraints: ClassVar[Constraints] = {
+        "prototypes_per_class": [COUNT],
+        "epochs": [COUNT],
+        "learning_rate": [POSITIVE],
+        "batch_size": [COUNT],
+    }
+
     def __init__(
         self,
         prototypes_per_class: int = 16,
@@ -44,8 +54,6 @@ class LVQ(DenseClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._require_counts("prototypes_per_class", "epochs", "batch_size")
-        self._require_positive("learning_rate")
         X, codes = self._training_rows(X, y)
         random = check_random_state(self.random_state)
         starts = [
@@ -104,13 +112,13 @@ class _Labelled(ProbabilisticClassifier):
 class LabelledKMeans(_Labelled):
     """k-means with a supervised layer. By default there are about √rows clusters."""
 
+    _parameter_constraints: ClassVar[Constraints] = {"n_clusters": [COUNT, None]}
+
     def __init__(self, n_clusters: int | None = None, random_state: Any = None) -> None:
         self.n_clusters = n_clusters
         self.random_state = random_state
 
     def _place(self, X: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-        if self.n_clusters is not None:
-            self._require_counts("n_clusters")
         count = self.n_clusters or max(round(len(X) ** 0.5), 2 * len(self.classes_))
         return kmeans_centres(X, count, random)
 
@@ -121,13 +129,14 @@ class LabelledSOM(_Labelled):
     By default the grid has about 2√rows units. `map_` holds them all, by row and column.
     """
 
+    _parameter_constraints: ClassVar[Constraints] = {"side": [COUNT, None], "epochs": [COUNT]}
+
     def __init__(self, side: int | None = None, epochs: int = 20, random_state: Any = None) -> None:
         self.side = side
         self.epochs = epochs
         self.random_state = random_state
 
     def _place(self, X: np.ndarray, random: np.random.RandomState) -> np.ndarray:
-        self._require_counts("epochs", *([] if self.side is None else ["side"]))
         side = self.side or int(np.ceil((2 * max(len(X) ** 0.5, len(self.classes_))) ** 0.5))
         grid = np.indices((side, side)).reshape(2, -1).T
         apart = cdist(grid, grid, "sqeuclidean")

@@ -1,13 +1,19 @@
 """A radial basis function network."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state
 
-from drivebench.classifiers.base import DenseClassifier, kmeans_centres
+from drivebench.classifiers.base import (
+    COUNT,
+    POSITIVE,
+    Constraints,
+    DenseClassifier,
+    kmeans_centres,
+)
 
 
 class RBFNetwork(DenseClassifier):
@@ -16,6 +22,12 @@ class RBFNetwork(DenseClassifier):
     By default there are about √rows centres. The units' standard deviation is `width` times the
     median distance from a centre to the next.
     """
+
+    _parameter_constraints: ClassVar[Constraints] = {
+        "n_centres": [COUNT, None],
+        "width": [POSITIVE],
+        "alpha": [POSITIVE],
+    }
 
     def __init__(
         self,
@@ -30,9 +42,6 @@ class RBFNetwork(DenseClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._require_positive("width", "alpha")
-        if self.n_centres is not None:
-            self._require_counts("n_centres")
         X, codes = self._training_rows(X, y)
         count = self.n_centres or max(round(len(X) ** 0.5), 2 * len(self.classes_))
         self.centres_ = kmeans_centres(X, count, check_random_state(self.random_state))
