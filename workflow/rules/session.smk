@@ -22,3 +22,8 @@ onstart:
 
 onsuccess:
     SESSION.finish()
+
+
+onerror:
+    with refusing():
+        SESSION.fail()

@@ -57,7 +57,7 @@ def _test(
     recipe: Recipe, data: Dataset, fold: Fold, ranking: Ranking | None
 ) -> tuple[FoldOutcome, pd.DataFrame] | Outcome:
     if ranking and ranking.status != "ok":
-        return Outcome(status=ranking.status, cause=f"Feature selection: {ranking.cause}")
+        return ranking.passed_on("Feature selection")
     fitted = fit(recipe, data.take(fold.train), ranking, has_gaps(data))
     outcome, X = fitted.outcome, data.X.iloc[fold.test]
 

@@ -35,7 +35,8 @@ class Guard:
         sender.close()
         deadline = time.monotonic() + self.time_limit
         done: list[T | Outcome] = []
-        stop = Outcome(status="timeout", cause=f"Stopped at the limit of {self.time_limit:g} s")
+        cause = f"Stopped at the limit of {self.time_limit:g} s"
+        stop = Outcome(status="timeout", cause=cause, time_limit=self.time_limit)
         try:
             while len(done) < len(tasks) and _ready(receiver, deadline):
                 done.append(receiver.recv())

@@ -14,6 +14,13 @@ from drivebench.formats.recipe import Cell
 class Outcome(BaseModel):
     status: Literal["ok", "failed", "timeout"] = "ok"
     cause: str | None = None
+    time_limit: float | None = None
+    """The limit at which it was stopped, if it was."""
+
+    def passed_on(self, source: str) -> "Outcome":
+        """This failure, as that of a job which needed its result."""
+        cause = f"{source}: {self.cause}"
+        return Outcome(status=self.status, cause=cause, time_limit=self.time_limit)
 
 
 class Ranking(Outcome):
@@ -83,9 +90,8 @@ def load_rankings(path: Path) -> list[Ranking]:
     return [Ranking(**ranking) for ranking in read_header(path)]
 
 
-def succeeded(path: Path) -> bool:
-    """Whether every part of a stored ranking, cell or analysis worked."""
+def failures(path: Path) -> list[Outcome]:
+    """The parts of a stored ranking, cell or analysis that did not work."""
     header = read_header(path)
-    return all(
-        part["status"] == "ok" for part in (header if isinstance(header, list) else [header])
-    )
+    parts = header if isinstance(header, list) else [header]
+    return [Outcome.model_validate(part) for part in parts if part["status"] != "ok"]

@@ -96,6 +96,11 @@ class StudyResults(Results):
         """The rows that cross-validation used, so without a blind test set."""
         return Dataset.load(self._path(self.run.study.table.file))
 
+    def has_failures(self) -> bool:
+        """Whether a cell or an analysis failed or timed out."""
+        names = {"leaderboard", "analyses"}.intersection(self.tables)
+        return any((self.table(name)["status"] != "ok").any() for name in names)
+
     def best(self, protocol: str | None = None) -> Cell | None:
         """The best cell other than the baseline, by default under the deciding protocol."""
         board = self.leaderboard
@@ -107,11 +112,17 @@ class StudyResults(Results):
         return Cell(*board.iloc[0][CELL]) if len(board) else None
 
 
-def find_results(root: Path, dataset: str | None = None) -> Path:
-    """The results folder of a dataset under an output folder. One dataset needs no name."""
+def result_folders(root: Path) -> dict[str, Path]:
+    """The results folders under an output folder, by dataset."""
     found = {path.parent.name: path.parent for path in sorted(root.glob("results/*/run.json"))}
     if not found:
         raise InputError(f"{root} holds no results. Name the folder that has results/ in it.")
+    return found
+
+
+def find_results(root: Path, dataset: str | None = None) -> Path:
+    """The results folder of a dataset under an output folder. One dataset needs no name."""
+    found = result_folders(root)
     if dataset is None and len(found) > 1:
         raise InputError(f"{root} holds several datasets. Name one of {', '.join(found)}.")
     if dataset is not None and dataset not in found:

@@ -19,8 +19,10 @@ _MODULES = {
 def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> int:
     gc.disable()  # collecting while the libraries load costs a tenth of a short job
     from drivebench.errors import InputError
+    from drivebench.formats.files import write_text
     from drivebench.formats.plan import Plan
     from drivebench.jobs.task import Task
+    from drivebench.plan.state import REFUSAL
 
     run = getattr(import_module(f"drivebench.jobs.{_MODULES[stage]}"), stage)
     gc.freeze()
@@ -30,7 +32,8 @@ def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> i
     try:
         run(Task(plan, Path(output), last_attempt=int(attempts_left) <= 0))
     except InputError as error:
-        print(f"\nError: {error}\n")
+        print(error, file=sys.stderr)
+        write_text(REFUSAL, str(error))
         return 2
     return 0
 

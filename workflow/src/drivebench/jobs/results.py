@@ -5,7 +5,7 @@ from pathlib import Path
 
 from drivebench.formats.results import StudyResults
 from drivebench.jobs.task import Task
-from drivebench.plan.session import COMMAND_VARIABLE
+from drivebench.plan.state import COMMAND_VARIABLE
 
 
 def summarise(task: Task) -> None:

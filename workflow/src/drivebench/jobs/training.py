@@ -50,7 +50,8 @@ def cell(task: Task) -> None:
     result.save(task.output)
     failure, score = result.failure, mean_score(result, study.metric)
     news = f"{failure.status}. {failure.cause}" if failure else f"{study.metric} {score:.3f}"
-    print(f"{study.name} {job.cell}: {news}")
+    done = sum(Path(each.file).exists() for each in study.cells)
+    print(f"[{done}/{len(study.cells)}] {study.name} {job.cell}: {news}")
 
 
 def analyse(task: Task) -> None:
@@ -60,7 +61,7 @@ def analyse(task: Task) -> None:
     result = CellResult.load(Path(best.file))
     done: pd.DataFrame | Outcome
     if failure := result.failure:
-        done = Outcome(status=failure.status, cause=f"The model itself: {failure.cause}")
+        done = failure.passed_on("The model itself")
     else:
         splits = _folds(study, best.cell.protocol)
         blind = study.blind if study.blind and study.blind.file in job.inputs else None
@@ -78,6 +79,7 @@ def analyse(task: Task) -> None:
     table, outcome = (pd.DataFrame(), done) if isinstance(done, Outcome) else (done, Outcome())
     header = AnalysisOutcome(cell=best.cell, **outcome.model_dump())
     write_parquet(task.output, table, header.model_dump())
+    print(f"{study.name} {job.analysis.name} of {best.cell}: {outcome.status}")
 
 
 def _standing(metric: str, job: CellJob) -> float:

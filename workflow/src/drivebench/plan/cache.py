@@ -10,30 +10,36 @@ from drivebench.config.parse import parse
 from drivebench.formats.files import write_text
 from drivebench.formats.plan import Plan
 from drivebench.plan.fingerprint import PACKAGE, fingerprint, stamps, versions
-
-_FOLDER = Path(".snakemake", "drivebench")
+from drivebench.plan.state import STATE, folder_lock
 
 
 def load_plan(settings: Mapping[str, Any], project: Path, workdir: Path) -> tuple[Plan, Path]:
     """The plan, and a file of it under `workdir` that will not change while jobs read it."""
-    config = _with_absolute_paths(parse(settings), project)
-    latest = workdir / _FOLDER / f"{fingerprint(config, versions(), PACKAGE)}.latest"
+    config = anchored(parse(settings), project)
+    latest = workdir / STATE / f"{fingerprint(config, versions(), PACKAGE)}.latest"
     if latest.exists():
-        file = _FOLDER / latest.read_text()
+        file = STATE / latest.read_text()
         plan = Plan.load(workdir / file)
         if stamps(plan.watched) == plan.watched:
             return plan, file
 
     from drivebench.plan.build import build_plan
+    from drivebench.plan.retry import outgrown_timeouts
 
     plan = build_plan(config)
-    file = _FOLDER / f"{fingerprint(plan)}.json"
+    for study in plan.studies.values():
+        for stopped in outgrown_timeouts(study, workdir, config.time_limit):
+            with folder_lock(workdir):
+                stopped.unlink()
+    file = STATE / f"{fingerprint(plan)}.json"
     write_text(workdir / file, plan.model_dump_json())
     write_text(latest, file.name)
     return plan, file
 
 
-def _with_absolute_paths(config: Config, project: Path) -> Config:
+def anchored(config: Config, project: Path) -> Config:
+    """The config with its relative paths made to start at `project`."""
+
     def absolute(path: str) -> str:
         return str((project / Path(path).expanduser()).resolve())
 

@@ -6,18 +6,16 @@ import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from drivebench.errors import InputError
 from drivebench.formats.plan import Job
 from drivebench.plan.cache import load_plan
 from drivebench.plan.fingerprint import fingerprint
+from drivebench.plan.state import COMMAND_VARIABLE, REFUSAL, folder_lock
 
-COMMAND_VARIABLE = "DRIVEBENCH_COMMAND"
 RETRIES = 2
 SLOW_SECONDS = 300
 RECEIPT = Path("results", "mlflow.json")
@@ -41,7 +39,9 @@ class Session:
         self.jobs = {job.file: job for study in self.studies.values() for job in study.jobs()}
         self.command = shlex.join([sys.executable, "-P", "-m", "drivebench.jobs", str(file)])
         self.tracked = self.plan.config["tracking"]["enabled"]
-        self._lock = FileLock(".snakemake/drivebench/run.lock", blocking=False)
+        self._held = ExitStack()
+        self._is_own_command = COMMAND_VARIABLE not in os.environ
+        """Otherwise `drivebench` started Snakemake, and has the last word itself."""
 
     def job(self, stage: str, wildcards: Any) -> Job:
         return self.jobs[f"results/{wildcards.dataset}/{stage}/{wildcards.name}.parquet"]
@@ -86,13 +86,8 @@ class Session:
             RECEIPT.unlink(missing_ok=True)
 
     def start(self) -> None:
-        """Take the folder's lock, which ends with this process however that ends."""
-        try:
-            self._lock.acquire()
-        except Timeout:
-            raise InputError(
-                f"Another run is working in {Path.cwd()}. Wait for it, or choose another folder."
-            ) from None
+        self._held.enter_context(folder_lock(Path.cwd()))
+        REFUSAL.unlink(missing_ok=True)
         os.environ.setdefault(COMMAND_VARIABLE, shlex.join(["snakemake", *sys.argv[1:]]))
         self._announce()
 
@@ -100,6 +95,16 @@ class Session:
         if self.tracked and RECEIPT.exists() and not json.loads(RECEIPT.read_bytes())["logged"]:
             print(json.loads(RECEIPT.read_bytes())["message"], flush=True)
             RECEIPT.unlink()  # so that the next run tries again
+        outputs = [*self.jobs, *(f"reports/{name}.html" for name in self.studies)]
+        if self._is_own_command and all(Path(file).exists() for file in outputs):
+            from drivebench.summary.terminal import announce
+
+            if not announce(Path.cwd(), list(self.studies)):
+                os._exit(1)
+
+    def fail(self) -> None:
+        if self._is_own_command and REFUSAL.exists():
+            raise InputError(REFUSAL.read_text(encoding="utf-8"))
 
     def _announce(self) -> None:
         waiting = [job for job in self.jobs.values() if not Path(job.file).exists()]

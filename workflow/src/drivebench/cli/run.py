@@ -1,0 +1,97 @@
+"""Benchmark a table: cross-validate, log to MLflow and write the report.
+
+The four lists give their full product. Exit status: 0 if a model succeeded, 1 if none did,
+2 for bad input.
+"""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+from typing import Any
+
+from drivebench.cli.options import add_running_options, names
+from drivebench.cli.table_options import add_table_options, table_from
+from drivebench.errors import InputError
+
+_LISTS = {
+    "classifiers": "default: mlp,svm,knn,logreg,xgboost",
+    "scalers": "default: raw,minmax,standard",
+    "selectors": "default: all",
+    "protocols": "default: shuffled, and what --group, --time or ordered rows call for",
+    "analyses": "such as robustness,learning_curve,importance",
+}
+_KEYS = {
+    **{option: (option,) for option in (*_LISTS, "sample", "seed", "engine", "time_limit")},
+    "folds": ("splits", "folds"),
+    "repeats": ("splits", "repeats"),
+    "gap": ("splits", "gap"),
+    "leave_one_group_out": ("splits", "leave_one_group_out"),
+    "metric": ("ranking", "metric"),
+    "tune": ("tuning", "classifiers"),
+}
+"""Where in the config each option goes."""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_table_options(parser)
+    parser.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="default: here")
+    add_running_options(parser)
+
+    add = parser.add_argument_group("what to run (`drivebench list` shows the names)").add_argument
+    for name, default in _LISTS.items():
+        add(f"--{name}", type=names, metavar="A,B", help=default)
+    add("--tune", type=names, metavar="A,B", help="classifiers that also run with nested tuning")
+    add("--sample", type=int, metavar="ROWS", help="use a stratified sample")
+    add("--seed", type=int, metavar="N", help="default: 0")
+    add("--engine", choices=["fast", "library"], help="library: only scikit-learn's own estimators")
+    add("--configfile", type=Path, metavar="YAML", help="any other settings; options go before it")
+
+    add = parser.add_argument_group("how to test").add_argument
+    add("--metric", help="accuracy, balanced_accuracy, f1_macro or mcc decides the ranking")
+    add("--folds", type=int, metavar="K", help="default: 5")
+    add("--repeats", type=int, metavar="N", help="of shuffled and holdout")
+    add(
+        "--gap",
+        type=int,
+        metavar="ROWS",
+        help="left out beside the test rows (contiguous, forward)",
+    )
+    add("--leave-one-group-out", action="store_true", default=None, help="a fold for each group")
+    add = parser.add_argument_group("blind test set").add_mutually_exclusive_group().add_argument
+    add("--blind-share", type=float, metavar="SHARE", help="set this share aside, such as 0.2")
+    add("--blind-groups", type=names, metavar="A,B", help="set these groups aside")
+    add("--blind-file", metavar="TABLE", help="a second table with the same columns")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from drivebench.launch import run_table
+    from drivebench.summary.terminal import announce
+
+    table = table_from(args)
+    entry = table.model_dump(exclude_defaults=True)
+    blind = {"share": args.blind_share, "groups": args.blind_groups, "path": args.blind_file}
+    if blind := {way: value for way, value in blind.items() if value is not None}:
+        entry["blind"] = blind
+    command = shlex.join(["drivebench", *sys.argv[1:]])
+    if run_table(entry, _settings(args), args.out, args.cores, command):
+        return 1
+    return 0 if announce(args.out, [table.name]) else 1
+
+
+def _settings(args: argparse.Namespace) -> dict[str, Any]:
+    import yaml
+
+    from drivebench.config.parse import parse
+
+    try:
+        stored = yaml.safe_load(args.configfile.read_bytes()) if args.configfile else None
+    except yaml.YAMLError as error:
+        raise InputError(f"{args.configfile} is not YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(stored or {}, dict):
+        raise InputError(f"{args.configfile} must hold lines of the form `key: value`.")
+    settings = parse({**(stored or {}), "datasets": ["table"]}).model_dump(exclude_unset=True)
+    for option, (*section, key) in _KEYS.items():
+        if (value := getattr(args, option)) is not None:
+            (settings.setdefault(section[0], {}) if section else settings)[key] = value
+    return settings

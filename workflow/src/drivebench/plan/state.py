@@ -1,0 +1,28 @@
+"""What a run keeps in its working directory, apart from results."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from drivebench.errors import InputError
+
+COMMAND_VARIABLE = "DRIVEBENCH_COMMAND"
+"""Tells the jobs which command to record."""
+STATE = Path(".snakemake", "drivebench")
+REFUSAL = STATE / "refusal.txt"
+"""A job's message about bad input, kept so that it can be the run's last words."""
+
+
+@contextmanager
+def folder_lock(workdir: Path) -> Iterator[None]:
+    """An operating-system lock, which ends with this process however that ends."""
+    try:
+        held = FileLock(workdir / STATE / "run.lock").acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"Another run is working in {workdir.resolve()}. Wait for it, or choose another folder."
+        ) from None
+    with held:
+        yield
