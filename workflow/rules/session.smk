@@ -6,8 +6,8 @@ with refusing():
 SESSION.forget_lost_store()
 
 JOB = SESSION.command
-# With `--sdm conda`, jobs run in the environment that environment.yml creates.
-ENVIRONMENT = "drivebench"
+# Jobs run in Snakemake's own environment, whose versions are in their fingerprints.
+ENVIRONMENT = "../../environment.yml"
 
 
 wildcard_constraints:

@@ -5,7 +5,14 @@ from pathlib import Path
 
 from drivebench.errors import InputError
 
-_PARTS = ["Snakefile", "workflow/Snakefile", "workflow/rules/*", "config/*", "profiles/*/*"]
+_PARTS = [
+    "Snakefile",
+    "environment.yml",
+    "workflow/Snakefile",
+    "workflow/rules/*",
+    "config/*",
+    "profiles/*/*",
+]
 
 
 def project_folder() -> Path:
