@@ -1,0 +1,81 @@
+"""Training and test accuracy as one setting goes from underfitting to overfitting."""
+
+from typing import Annotated, Any
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, PositiveInt
+
+from drivebench.analyses.subject import Subject
+from drivebench.formats.dataset import Dataset
+
+Settings = dict[str, Annotated[list[Any], Field(min_length=1)]]
+SCORED_ROWS = 2000
+
+_COSTS = {"C": [0.001, 0.01, 0.1, 1, 10, 100]}
+_DEPTHS = {"max_depth": [1, 2, 3, 5, 8, 12, 20]}
+_WIDTHS = {"hidden_layer_sizes": [[1], [2], [4], [16], [64]]}
+_NEIGHBOURS = {"n_neighbors": [1, 3, 5, 11, 25, 51, 101]}
+DEFAULTS: dict[str | None, Settings] = {
+    **dict.fromkeys(["svm", "svm_linear", "svm_sigmoid", "logreg"], _COSTS),
+    **dict.fromkeys(["tree", "random_forest", "adaboost"], _DEPTHS),
+    **dict.fromkeys(["mlp", "deep_mlp"], _WIDTHS),
+    "knn": _NEIGHBOURS,
+    "xgboost": {"max_depth": [1, 2, 3, 5, 8]},
+    "gradient_boosting": {"max_leaf_nodes": [2, 4, 8, 16, 32]},
+    "svm_poly": {"degree": [1, 2, 3, 4, 5]},
+    "qda": {"reg_covar": [1e-6, 1e-4, 0.01, 1, 100]},
+    "gmm_bayes": {"n_components": [1, 2, 4, 8, 16]},
+    "lvq": {"prototypes_per_class": [1, 2, 4, 16, 64]},
+    "kmeans_labelled": {"n_clusters": [2, 8, 32, 128, 512]},
+    "som_labelled": {"side": [2, 4, 8, 16, 24]},
+    "rbf_network": {"n_centres": [2, 8, 32, 128, 512]},
+}
+
+
+def validation_curves(
+    subject: Subject,
+    *,
+    vary: dict[str, Settings] | None = None,
+    folds: PositiveInt = 3,
+    rows: PositiveInt = 3000,
+) -> pd.DataFrame:
+    """`vary` gives values by classifier and setting. Each fit sees at most `rows` rows."""
+    classifier, seed = subject.recipe.classifier, subject.recipe.seed
+    parts = [
+        (_sample(subject.train(fold), rows, seed), _sample(subject.test(fold), SCORED_ROWS, seed))
+        for fold in range(min(folds, len(subject.folds)))
+    ]
+    settings = DEFAULTS.get(classifier.base, {})
+    if settings is _NEIGHBOURS:
+        fewest = min(train.info.rows for train, _ in parts)
+        settings = {key: [k for k in values if k <= fewest] for key, values in settings.items()}
+    found = [
+        {"setting": setting, "value": str(value), "fold": fold, "n_train": train.info.rows}
+        | _trial(subject, fold, train, test, {setting: value})
+        for setting, values in (vary or {}).get(classifier.name, settings).items()
+        for value in values
+        for fold, (train, test) in enumerate(parts)
+    ]
+    texts = dict.fromkeys(["setting", "value", "status", "cause"], "str")
+    scores = {"train_accuracy": "float", "test_accuracy": "float", "converged": "boolean"}
+    types = {"fold": "int64", "n_train": "int64"} | texts | scores
+    return pd.DataFrame(found, columns=list(types)).astype(types)
+
+
+def _trial(
+    subject: Subject, fold: int, train: Dataset, test: Dataset, setting: dict[str, Any]
+) -> dict[str, Any]:
+    try:
+        fitted = subject.fit(fold, train, **setting)
+        scores = {
+            f"{name}_accuracy": np.mean(fitted.pipeline.predict(data.X) == data.y)
+            for name, data in (("train", _sample(train, SCORED_ROWS, 0)), ("test", test))
+        }
+    except Exception as error:  # one value that a model refuses must not cost the curve
+        return {"status": "failed", "cause": f"{type(error).__name__}: {error}"}
+    return {"status": "ok", "converged": fitted.outcome.converged, **scores}
+
+
+def _sample(data: Dataset, rows: int, seed: int) -> Dataset:
+    return data.take(np.sort(np.random.default_rng(seed).permutation(data.info.rows)[:rows]))
