@@ -2,4 +2,20 @@
 
 from drivebench.catalog.analyses.entry import Analysis
 
-CRITERIA: dict[str, Analysis] = {}
+CRITERIA = {
+    "robustness": Analysis(
+        "The score with noise on the test features, and with wrong training labels",
+        "drivebench.analyses.robustness.robustness",
+        fits=3,
+    ),
+    "learning_curve": Analysis(
+        "The score and the time against the number of training rows",
+        "drivebench.analyses.learning_curve.learning_curve",
+        fits=3,
+    ),
+    "importance": Analysis(
+        "Permutation importance on held-out rows, beside the trees' own importance",
+        "drivebench.analyses.importance.importance",
+        fits=3,
+    ),
+}

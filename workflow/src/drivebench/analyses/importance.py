@@ -1,0 +1,79 @@
+"""Which features a model relies on for rows that it has not seen."""
+
+import numpy as np
+import pandas as pd
+from pydantic import PositiveInt
+from sklearn.inspection import permutation_importance
+from sklearn.pipeline import Pipeline
+
+from drivebench.analyses.sampling import fit_on, some_folds, some_rows
+from drivebench.analyses.subject import Subject
+from drivebench.evaluate.fit import Fitted
+from drivebench.formats.dataset import Dataset
+from drivebench.metrics import scores
+
+
+def importance(
+    subject: Subject,
+    *,
+    repeats: PositiveInt = 2,
+    folds: PositiveInt = 5,
+    train_rows: PositiveInt = 4000,
+    test_rows: PositiveInt = 1000,
+) -> pd.DataFrame:
+    """Per fold and feature: the score lost when its test values are shuffled, and its twin.
+
+    A feature's `twin` is the one most correlated with it, which can stand in for it.
+    """
+
+    def scorer(pipeline: Pipeline, X: pd.DataFrame, y: np.ndarray) -> float:
+        return scores(y, pipeline.predict(X))[subject.metric]
+
+    tables, seed = [], subject.recipe.seed
+    for fold in some_folds(subject, folds):
+        train = some_rows(subject.train(fold), train_rows, seed)
+        test = some_rows(subject.test(fold), test_rows, seed)
+        fitted = fit_on(subject, fold, train)
+        drops = permutation_importance(
+            fitted.pipeline, test.X, test.y, scoring=scorer, n_repeats=repeats, random_state=seed
+        )
+        columns = {"fold": fold, "feature": test.X.columns, "n_train": len(train.y)}
+        measured = {"permutation": drops.importances_mean, "impurity": _impurity(fitted, train)}
+        tables.append(pd.DataFrame(columns | measured))
+    twins = _twins(some_rows(subject.data, 2000, seed))
+    return pd.concat(tables, ignore_index=True).join(twins, on="feature")
+
+
+def _impurity(fitted: Fitted, train: Dataset) -> np.ndarray | float:
+    """The trees' own importance by column of the table. NaN if components replace the columns."""
+    steps = fitted.pipeline.named_steps
+    own = getattr(fitted.estimator, "feature_importances_", None)
+    if own is None:
+        return np.nan
+    prepare, features = steps["prepare"], train.info.features
+    source = [place for place, feature in enumerate(features) if feature.kind == "numeric"]
+    if categorical := [place for place in range(len(features)) if place not in source]:
+        encoder = prepare.named_transformers_["categorical"]
+        for place, known, rare in zip(
+            categorical, encoder.categories_, encoder.infrequent_categories_, strict=True
+        ):
+            source += [place] * (len(known) - (0 if rare is None else len(rare) - 1))
+    if "keep" in steps:
+        source = [source[column] for column in steps["keep"].transformers[0][2]]
+    if "reduce" in steps:
+        if not hasattr(steps["reduce"], "get_support"):
+            return np.nan
+        source = [source[column] for column in steps["reduce"].get_support(indices=True)]
+    return np.bincount(source, own, len(features)) if len(source) == len(own) else np.nan
+
+
+def _twins(data: Dataset) -> pd.DataFrame:
+    """By rank correlation, among the numeric features."""
+    ranks = data.X.select_dtypes("number").rank()
+    ranks = ranks.loc[:, ranks.std() > 0]
+    if ranks.shape[1] < 2:
+        return pd.DataFrame({"twin": pd.Series(dtype="str"), "correlation": pd.Series(dtype=float)})
+    correlation = np.abs(np.corrcoef(ranks.fillna(ranks.mean()), rowvar=False))
+    np.fill_diagonal(correlation, -1)
+    twin = ranks.columns[correlation.argmax(axis=1)]
+    return pd.DataFrame({"twin": twin, "correlation": correlation.max(axis=1)}, ranks.columns)
