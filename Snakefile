@@ -9,3 +9,5 @@ rule default:
     default_target: True
     input:
         rules.all.input,
+    message:
+        "The study is complete."

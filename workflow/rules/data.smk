@@ -1,7 +1,7 @@
 rule table:
     """Fetch, generate or read a dataset."""
     input:
-        SESSION.inputs("data"),
+        ancient(SESSION.inputs("data")),
     output:
         "results/{dataset}/data/{name}.parquet",
     log:
@@ -20,7 +20,7 @@ rule table:
 rule folds:
     """Cut a dataset into the folds that all cells of a protocol share."""
     input:
-        SESSION.inputs("folds"),
+        ancient(SESSION.inputs("folds")),
     output:
         "results/{dataset}/folds/{name}.parquet",
     log:

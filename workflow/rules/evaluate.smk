@@ -1,13 +1,15 @@
 rule cross_validate:
     """Train and test one cell on every fold. A model's failure is recorded in the output."""
     input:
-        SESSION.inputs("cells"),
+        ancient(SESSION.inputs("cells")),
     output:
         "results/{dataset}/cells/{name}.parquet",
     log:
         "results/{dataset}/logs/cells/{name}.log",
     retries: RETRIES
     priority: SESSION.priority("cells")
+    group:
+        SESSION.group("cells")
     conda:
         ENVIRONMENT
     threads: 1
@@ -27,6 +29,8 @@ rule analyse:
         "results/{dataset}/logs/analyses/{name}.log",
     retries: RETRIES
     priority: SESSION.priority("analyses")
+    group:
+        SESSION.group("analyses")
     conda:
         ENVIRONMENT
     threads: 1
@@ -55,5 +59,7 @@ rule summarise:
         **SESSION.resources(),
     params:
         key=lambda wildcards: SESSION.summary_key(wildcards.dataset),
+    message:
+        "Summarising {wildcards.dataset}"
     shell:
         "{JOB} summarise {output.run:q} 2> {log:q}"

@@ -1,7 +1,7 @@
 rule rank_features:
     """Rank the columns within each training fold, once for every classifier and size."""
     input:
-        SESSION.inputs("rankings"),
+        ancient(SESSION.inputs("rankings")),
     output:
         "results/{dataset}/rankings/{name}.parquet",
     log:

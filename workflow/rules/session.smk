@@ -5,7 +5,11 @@ with refusing():
     SESSION = Session(config, project=Path(workflow.basedir))
 SESSION.forget_lost_store()
 
+# A job's file name holds the fingerprint of its inputs, so rules mark those as `ancient`: their
+# time stamps mean nothing.
 JOB = SESSION.command
+# Inside a cluster job, another attempt would get no more memory.
+RETRIES = RETRIES if workflow.is_main_process else 0
 # Jobs run in Snakemake's own environment, whose versions are in their fingerprints.
 ENVIRONMENT = "../../environment.yml"
 

@@ -92,7 +92,7 @@ class Config(Section):
     """The top level of a config file."""
 
     datasets: Annotated[list[DatasetEntry], BeforeValidator(_listed), Field(min_length=1)]
-    """Names, `BuiltIn` entries or `Table` entries. Each gets results and a report."""
+    """Built-in names, or entries as below. Each gets results and a report."""
     sample: int | None = Field(None, ge=20)
     """Use a stratified sample of this many rows. The report says that it is a sample."""
     seed: int = Field(0, ge=0, lt=2**31)

@@ -65,10 +65,10 @@ def read_header(path: Path) -> Any:
 def write_csv(path: Path, frame: pd.DataFrame) -> None:
     """Write CSV for a spreadsheet: text that it would run as a formula gets a leading quote."""
     with atomic(path) as scratch:
-        frame.rename(columns=_inert).map(_inert).to_csv(scratch, index=False)
+        frame.rename(columns=inert).map(inert).to_csv(scratch, index=False)
 
 
-def _inert(value: Any) -> Any:
+def inert(value: Any) -> Any:
     if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
         return f"'{value}"
     return value

@@ -17,7 +17,7 @@ from drivebench.plan.fingerprint import fingerprint
 from drivebench.plan.state import COMMAND_VARIABLE, REFUSAL, folder_lock
 
 RETRIES = 2
-SLOW_SECONDS = 300
+SHORT_SECONDS, SLOW_SECONDS = 60, 300
 RECEIPT = Path("results", "mlflow.json")
 """What the tracking job leaves: `{"logged": bool, "message": str}`."""
 
@@ -52,6 +52,12 @@ class Session:
     def priority(self, stage: str) -> Callable[[Any], float]:
         """The longest chain of work that waits on a job, so that long ones start first."""
         return lambda wildcards: self._chain(self.job(stage, wildcards))
+
+    def group(self, stage: str) -> Callable[[Any], str | None]:
+        """On a cluster, the short jobs of a stage are submitted together."""
+        return lambda wildcards: (
+            f"short-{stage}" if self.job(stage, wildcards).seconds < SHORT_SECONDS else None
+        )
 
     def resources(self, stage: str | None = None) -> dict[str, Callable[..., int]]:
         """A stage's requests, or those of a job that goes through whole tables.

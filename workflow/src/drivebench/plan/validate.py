@@ -25,6 +25,7 @@ _RESOLVE: dict[str, Callable[[Config, str, str], Method]] = {
     "selectors": lambda config, name, place: methods.selector(config, name, place)[0],
     "protocols": methods.protocol,
 }
+_BUILT_IN = {BASELINE, *CLASSIFIERS, *SCALERS, *PROTOCOLS, *ANALYSES, "all"}
 _NEEDS = {"classifiers": "predict", "scalers": "transform", "selectors": "transform"}
 
 
@@ -34,17 +35,10 @@ def validate(config: Config) -> None:
     grids |= {f"extra_cells[{number}].": grid for number, grid in enumerate(config.extra_cells)}
     for kind in _RESOLVE:
         places = {name: f"custom.{kind}.{name}" for name in getattr(config.custom, kind)}
-        for name in places.keys() & {
-            BASELINE,
-            *CLASSIFIERS,
-            *SCALERS,
-            *PROTOCOLS,
-            *ANALYSES,
-            "all",
-        }:
+        for name in places.keys() & _BUILT_IN:
             raise refusal(places[name], f"{name!r} is a built-in name. Choose another.")
         for prefix, grid in grids.items():
-            places = {name: prefix + kind for name in getattr(grid, kind) or []} | places
+            places = dict.fromkeys(getattr(grid, kind) or [], prefix + kind) | places
         for name, place in places.items():
             _check_method(_RESOLVE[kind](config, name, place), kind, place)
     for name in config.analyses:

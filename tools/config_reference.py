@@ -1,0 +1,67 @@
+"""Write config/schema.json and the tables of config/README.md from the config's model.
+
+With --check, fail if they are out of date.
+"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from drivebench.config import datasets, model
+
+FOLDER = Path(__file__).parents[1] / "config"
+MARK = "<!-- From here on: written by tools/config_reference.py -->\n"
+SECTIONS: dict[str, type[BaseModel]] = {
+    "Top level": model.Config,
+    "`datasets`: a table": datasets.Table,
+    "`datasets`: a built-in": datasets.BuiltIn,
+    "`blind`": datasets.Blind,
+    "`splits`": model.Splits,
+    "`ranking`": model.Ranking,
+    "`tuning`": model.Tuning,
+    "`custom`": model.Custom,
+    "`tracking`": model.Tracking,
+}
+
+
+def table(title: str, section: type[BaseModel]) -> str:
+    rows = [f"\n### {title}\n", "| Key | Default | Meaning |", "| --- | --- | --- |"]
+    for key, field in sorted(section.model_fields.items(), key=lambda f: not f[1].is_required()):
+        default = "required" if field.is_required() else shown(field.default)
+        rows.append(f"| `{key}` | {default} | {' '.join(str(field.description).split())} |")
+    return "\n".join(rows) + "\n"
+
+
+def shown(default: Any) -> str:
+    if isinstance(default, BaseModel):
+        return "see below"
+    return "" if default in (None, "", [], {}) else f"`{json.dumps(default)}`".replace('"', "")
+
+
+def schema() -> dict[str, Any]:
+    """Of a single file, which may be laid over another and so needs no key at all."""
+    whole = model.Config.model_json_schema()
+    del whole["required"]
+    entries = whole["properties"]["datasets"]["items"]
+    entries["anyOf"] = [{"type": "string"}, *entries.pop("oneOf")]
+    return whole
+
+
+def main() -> None:
+    guide = (FOLDER / "README.md").read_text(encoding="utf-8").partition(MARK)[0]
+    files = {
+        FOLDER / "README.md": guide + MARK + "".join(table(*pair) for pair in SECTIONS.items()),
+        FOLDER / "schema.json": json.dumps(schema(), indent=1) + "\n",
+    }
+    for file, text in files.items():
+        if "--check" not in sys.argv:
+            file.write_text(text, encoding="utf-8")
+        elif file.read_text(encoding="utf-8") != text:
+            sys.exit(f"{file} is out of date. Run python tools/config_reference.py.")
+
+
+if __name__ == "__main__":
+    main()
