@@ -1,0 +1,108 @@
+"""Text whose cells are parted by commas, semicolons, tabs, bars or spaces."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from charset_normalizer import from_bytes
+
+from drivebench.config.datasets import Reading
+from drivebench.datasets.tables.grid import Grid, collect
+from drivebench.datasets.tables.numbers import is_number
+from drivebench.errors import InputError
+from drivebench.formats.info import Notice
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_KINDS = "drivebench reads CSV, TSV, space-separated text, Excel and Parquet."
+_OTHER_FORMATS = {
+    r"%PDF": "a PDF document",
+    r"<[!?]|<(html|table|svg)\b": "HTML or XML",
+    r'\[?\s*\{\s*"|\[\s*\[': "JSON",
+    r"version https://git-lfs": "a Git LFS pointer",
+    r"(%.*\s+)*@relation\b": "ARFF",
+}
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 500_000
+
+
+def read(source: str, content: bytes, reading: Reading) -> Grid:
+    encodings = [reading.encoding] if reading.encoding else _ENCODINGS
+    decoded = from_bytes(content, cp_isolation=encodings, threshold=100).best()
+    if decoded is None or (text := str(decoded)).count("\0", 0, 1000) > len(text[:1000]) / 20:
+        raise InputError(
+            f"{source} is no table, or not {reading.encoding or 'UTF-8, UTF-16 or Windows'} text "
+            f"(--encoding). {_KINDS}"
+        )
+    for pattern, kind in _OTHER_FORMATS.items():
+        if re.match(pattern, text[:2000].lstrip(), re.IGNORECASE):
+            raise InputError(f"{source} is no table: it looks like {kind}. {_KINDS}")
+
+    sample = io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None).readlines()[:_SAMPLE_LINES]
+    declared = re.match(r'"?sep=(.)"?[\r\n]', text)
+    given = {"tab": "\t", "space": " "}.get(reading.separator or "", reading.separator)
+    separator = given or (declared[1] if declared else _separator(sample))
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
+    padded = any(f'{separator} "' in line for line in sample)
+    rows = _rows(source, lines, separator, padded)
+    if declared:
+        next(rows)
+    grid = collect(source, rows, separator)
+    if codecs.lookup(decoded.encoding).name == "cp1252" and not (
+        reading.encoding or text.isascii()
+    ):
+        message = "Read as Western European Windows text. If names look wrong, give --encoding."
+        grid.notices.append(Notice(code="encoding", message=message))
+    return grid
+
+
+def _reader(
+    lines: Iterable[str], separator: str, padded: bool, strict: bool
+) -> Iterator[list[str]]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    skip = padded or separator == " "
+    return csv.reader(lines, delimiter=separator, skipinitialspace=skip, strict=strict)
+
+
+def _rows(
+    source: str, lines: Iterable[str], separator: str, padded: bool
+) -> Iterator[tuple[int, list[str]]]:
+    """Strictly, because a quote that is never closed would swallow the rows after it."""
+    reader, line = _reader(lines, separator, padded, strict=True), 1
+    try:
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1  # type: ignore[attr-defined]
+    except csv.Error as error:
+        raise InputError(
+            f"{source}, line {line}: a cell's quotes do not pair up, or it is too long ({error})."
+        ) from None
+
+
+def _separator(sample: list[str]) -> str:
+    """The mark that cuts the lines most evenly, and into the most numbers."""
+    fits = {mark: _fit(sample, mark) for mark in "\t;|, "}
+    even, numeric = fits.pop(" ")
+    best = max(fits, key=lambda mark: fits[mark][0] * (1 + fits[mark][1]))
+    if not fits[best][0]:
+        return " " if even else ","
+    # Spaces also part words, so they win only by yielding more numbers, as with decimal commas.
+    return " " if even >= fits[best][0] and numeric > max(0.5, fits[best][1]) else best
+
+
+def _fit(sample: list[str], mark: str) -> tuple[float, float]:
+    """The share of rows with the usual number of cells, and the share of numbers in those."""
+    lines = [line for line in sample if line.strip()]
+    lines = [line for line in lines if not line.startswith("#")] or lines
+    try:
+        rows = list(_reader(lines, mark, padded=True, strict=False))
+    except csv.Error:
+        return 0, 0
+    counts = Counter(len(row) for row in rows if len(row) > 1)
+    if counts.total() < len(rows) / 3 or not counts:
+        return 0, 0
+    width, count = counts.most_common(1)[0]
+    cells = [cell for row in rows[-20:] if len(row) == width for cell in row[:200] if cell.strip()]
+    return count / len(rows), sum(map(is_number, cells)) / max(1, len(cells))

@@ -1,0 +1,91 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from drivebench.config.datasets import Reading
+from drivebench.datasets.tables import limits
+from drivebench.datasets.tables.grid import Grid, collect
+from drivebench.datasets.tables.layout import TOP
+from drivebench.datasets.tables.sheet import folded
+from drivebench.errors import InputError, suggest
+from drivebench.formats.info import Notice
+from drivebench.wording import listed, quoted
+
+
+def read(source: str, content: bytes, reading: Reading, expected: Sequence[str]) -> Grid:
+    try:
+        _check_extent(source, content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if reading.sheet:
+            return _grid(source, book, _sheet_name(source, book.sheet_names, reading.sheet))
+        grids = {
+            sheet.name: _grid(source, book, sheet.name)
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
+            and sheet.visible == SheetVisibleEnum.Visible
+            and book.get_sheet_by_name(sheet.name).height
+        }
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{source} cannot be read as an Excel workbook: {error}") from None
+    if not grids:
+        raise InputError(f"{source} is empty.")
+    tables = [name for name, grid in grids.items() if min(grid.cells.shape) > 1] or list(grids)
+    tables = [name for name in tables if _holds(grids[name], expected)] or tables
+    if len(tables) > 1:
+        raise InputError(
+            f"{source} has tables on the sheets {listed(map(quoted, tables), most=12)}. "
+            "Choose one with --sheet."
+        )
+    grid = grids.pop(tables[0])
+    if grids:
+        others = listed(map(quoted, grids))
+        message = f"Read the sheet {quoted(tables[0])}, not {others}. --sheet chooses another."
+        grid.notices.append(Notice(code="sheet", message=message))
+    return grid
+
+
+def _check_extent(source: str, content: bytes) -> None:
+    """The reader holds a sheet as a full rectangle, so one stray far-off cell fills the memory."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as part:
+                    found = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+                if found:
+                    letters = enumerate(reversed(found[1]))
+                    columns = sum((letter - 64) * 26**power for power, letter in letters)
+                    limits.check_shape(source, int(found[2]), columns)
+
+
+def _sheet_name(source: str, names: list[str], wanted: str) -> str:
+    positions = {str(place): name for place, name in enumerate(names, 1)}
+    known = positions | {folded(name): name for name in names}
+    if folded(wanted) not in known:
+        raise InputError(f"{source} has no sheet {quoted(wanted)}. {suggest(wanted, names)}")
+    return wanted if wanted in names else known[folded(wanted)]
+
+
+def _grid(source: str, book: CalamineWorkbook, name: str) -> Grid:
+    sheet = book.get_sheet_by_name(name)
+    limits.check_shape(source, sheet.height, sheet.width)
+    first = sheet.start[0] + 1 if sheet.start else 1
+    rows = (list(map(_text, row)) for row in sheet.to_python())
+    return collect(source, enumerate(rows, first), separator=None)
+
+
+def _text(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _holds(grid: Grid, expected: Sequence[str]) -> bool:
+    """Whether a row near the top has all the expected names."""
+    wanted = set(map(folded, expected))
+    return any(wanted <= set(map(folded, row)) for row in grid.cells.head(TOP).to_numpy())
