@@ -26,7 +26,11 @@ def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
     """Log every cell, and say in the receipt whether that worked. A store's fault is no error."""
     store = Store.find(root, studies[0].run.config["tracking"]["uri"])
     wanted = {results.run.info.name: list(records(results)) for results in studies}
-    steps = (step for name in wanted for step in _log_study(store, name, wanted[name]))
+
+    def steps(client: MlflowClient) -> Iterator[None]:
+        for dataset in wanted:
+            yield from _log_study(client, store.experiment(client, dataset), wanted[dataset])
+
     if problem := attempt(store, steps, PATIENCE):
         message = (
             f"The runs were not logged to MLflow at {store}: {problem}. "
@@ -37,8 +41,7 @@ def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
     write_text(receipt, json.dumps({"logged": not problem, "message": message}))
 
 
-def _log_study(store: Store, dataset: str, wanted: list[Record]) -> Iterator[None]:
-    client, experiment = store.open(dataset)
+def _log_study(client: MlflowClient, experiment: str, wanted: list[Record]) -> Iterator[None]:
     earlier, token = defaultdict(list), None
     while True:
         yield

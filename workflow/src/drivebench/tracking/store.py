@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from drivebench.formats.files import atomic
@@ -60,36 +60,40 @@ class Store:
             text = text.replace(secret, "***") if secret else text
         return text
 
-    def prepare(self) -> None:
-        """Create a SQLite store whole or not at all, or tell an existing one where it now lies."""
-        if self.file and self.file.exists():
-            self._relocate(self.file)
-        elif self.file:
-            from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-            with atomic(self.file) as scratch:
-                SqlAlchemyStore(_sqlite_uri(scratch), self.artifacts).engine.dispose()
-
-    def open(self, dataset: str) -> tuple[MlflowClient, str]:
-        """A client, and the ID of the dataset's experiment."""
+    @contextmanager
+    def client(self) -> Iterator[MlflowClient]:
+        """A new SQLite store appears only when the block ends: MLflow cannot open half of one."""
         from mlflow import MlflowClient
 
-        self.prepare()
-        client = MlflowClient(self.uri)
+        if not self.file or self.file.exists():
+            self.relocate()
+            yield MlflowClient(self.uri)
+            return
+        from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+        with atomic(self.file) as scratch, _unsynced(scratch):
+            engine = SqlAlchemyStore(_sqlite_uri(scratch), self.artifacts).engine
+            yield MlflowClient(_sqlite_uri(scratch))
+            engine.dispose()
+
+    def experiment(self, client: MlflowClient, dataset: str) -> str:
+        """The ID of the dataset's experiment."""
         if experiment := client.get_experiment_by_name(dataset):
             if experiment.lifecycle_stage == "deleted":  # it would hold on to the name
                 client.restore_experiment(experiment.experiment_id)
-            return client, experiment.experiment_id
+            return experiment.experiment_id
         tags = {"mlflow.experimentKind": "custom_model_development"}  # or the UI shows GenAI traces
         location = None
         if self.file:
             tags[_BESIDE] = quote(dataset, safe="")
             location = f"{self.artifacts}/{tags[_BESIDE]}"
-        return client, client.create_experiment(dataset, location, tags)
+        return client.create_experiment(dataset, location, tags)
 
-    def _relocate(self, file: Path) -> None:
-        """MLflow stores absolute paths, and has no call that changes them."""
-        with closing(sqlite3.connect(file, timeout=20)) as database, database:
+    def relocate(self) -> None:
+        """Tell a SQLite store where it now lies. MLflow stores absolute paths, and cannot."""
+        if not self.file:
+            return
+        with closing(sqlite3.connect(self.file, timeout=20)) as database, database:
             if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
                 return
             folders = database.execute(
@@ -107,7 +111,9 @@ class Store:
                     )
 
 
-def attempt(store: Store, steps: Iterator[None], patience: float) -> str | None:
+def attempt(
+    store: Store, steps: Callable[[MlflowClient], Iterator[None]], patience: float
+) -> str | None:
     """Go through the steps, and return why that failed, if it did.
 
     A remote store gets `patience` seconds for each step, whatever its client library would wait.
@@ -118,8 +124,9 @@ def attempt(store: Store, steps: Iterator[None], patience: float) -> str | None:
 
     def work() -> None:
         try:
-            for _ in steps:
-                news.put(True)
+            with store.client() as client:
+                for _ in steps(client):
+                    news.put(True)
             news.put(False)
         except Exception as problem:
             news.put(problem)
@@ -142,6 +149,24 @@ def _cause(store: Store, problem: BaseException) -> str:
     while inner and not (isinstance(inner, OSError) and inner.errno):
         inner = inner.__cause__ or inner.__context__
     return " ".join(store.redact(str(inner or problem)).split())[:300].rstrip(".")
+
+
+@contextmanager
+def _unsynced(scratch: Path) -> Iterator[None]:
+    """Spare a scratch database the wait for the disk after each of its hundreds of commits."""
+    from sqlalchemy import Engine, event
+
+    def hurry(database: Any, _: Any) -> None:
+        if isinstance(database, sqlite3.Connection):
+            (_, _, file), *_ = database.execute("PRAGMA database_list")
+            if Path(file).name == scratch.name:
+                database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+
+    event.listen(Engine, "connect", hurry)
+    try:
+        yield
+    finally:
+        event.remove(Engine, "connect", hurry)
 
 
 def _sqlite_uri(file: Path) -> str:

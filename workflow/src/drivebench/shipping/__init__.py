@@ -1,0 +1,1 @@
+"""Refitting a cell, storing it, and predicting with it. See docs/shipping.md."""

@@ -1,0 +1,127 @@
+"""The model file: a ZIP archive of `model.json` and `pipeline.skops`. It holds no pickle."""
+
+import json
+import shlex
+import warnings
+from collections.abc import Collection
+from importlib.metadata import version
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
+
+import skops.io
+from sklearn.exceptions import InconsistentVersionWarning
+from sklearn.pipeline import Pipeline
+
+from drivebench.catalog.classifiers import CLASSIFIERS
+from drivebench.errors import InputError
+from drivebench.formats.files import atomic
+from drivebench.shipping.card import FORMAT_VERSION, Card
+from drivebench.wording import listed, quoted
+
+CARD, PIPELINE = "model.json", "pipeline.skops"
+ALLOWED = frozenset(
+    {
+        *(path for entry in CLASSIFIERS.values() for path in (entry.path, entry.fast) if path),
+        "drivebench.classifiers.build.Relabelled",
+        "numpy.dtype",
+        "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
+        "sklearn.neighbors._ball_tree.BallTree",
+        "sklearn.neighbors._kd_tree.KDTree",
+        *(
+            f"sklearn.metrics._dist_metrics.{name}Distance64"
+            for name in ("Chebyshev", "Euclidean", "Manhattan", "Minkowski")
+        ),
+        "sklearn.neural_network._stochastic_optimizers.AdamOptimizer",
+        "sklearn.neural_network._stochastic_optimizers.SGDOptimizer",
+        "sklearn.tree._tree.Tree",
+        "sklearn.utils._bunch.Bunch",
+        "xgboost.core.Booster",
+        "xgboost.sklearn.XGBClassifier",
+    }
+)
+"""What a file may name besides skops's defaults: scikit-learn's estimators and plain data."""
+
+
+def pack(pipeline: Pipeline) -> bytes:
+    return skops.io.dumps(pipeline)
+
+
+def foreign_names(packed: bytes) -> list[str]:
+    """The classes and functions that need the user's trust. Finding them imports nothing."""
+    return sorted(set(skops.io.get_untrusted_types(data=packed)) - ALLOWED)
+
+
+def unpack(packed: bytes, trust: Collection[str]) -> Pipeline:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", InconsistentVersionWarning)  # one for every estimator
+        pipeline = skops.io.loads(packed, trusted=[*ALLOWED, *trust])
+    if not isinstance(pipeline, Pipeline):
+        raise TypeError("it holds no pipeline")
+    return pipeline
+
+
+def write(path: Path, card: Card, packed: bytes) -> None:
+    with atomic(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(CARD, card.model_dump_json(indent=1))
+        archive.writestr(PIPELINE, packed)
+
+
+def is_model(path: Path) -> bool:
+    if not path.is_file() or not is_zipfile(path):
+        return False
+    with ZipFile(path) as archive:
+        return {CARD, PIPELINE} <= set(archive.namelist())
+
+
+def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline]:
+    if not path.exists():
+        raise InputError(f"There is no model file {path}.")
+    card = None
+    try:
+        if not is_model(path):
+            raise InputError(f"{path} is not a model from `drivebench export`, or it is cut off.")
+        with ZipFile(path) as archive:
+            stored = json.loads(archive.read(CARD))
+            if stored["format_version"] > FORMAT_VERSION:
+                raise InputError(f"{path} was written by a newer drivebench. Upgrade to open it.")
+            card, packed = Card.model_validate(stored), archive.read(PIPELINE)
+        if names := [name for name in foreign_names(packed) if name not in trust]:
+            raise InputError(
+                f"{path} names code that is not part of drivebench, so it was not loaded. If you "
+                f"know that code, add --trust {shlex.quote(','.join(names))} (in Python: trust=)."
+            )
+        pipeline = unpack(packed, trust)
+    except InputError:
+        raise
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"{path} needs the module {quoted(error.name)}. Install it, or put its folder in "
+            "PYTHONPATH."
+        ) from None
+    except Exception as error:  # each library has its own errors for a file that it cannot read
+        changed = card and changed_libraries(card.versions)
+        cause = f"it was made with {changed}" if changed else "it is damaged"
+        raise InputError(f"{path} cannot be loaded: {cause} ({quoted(error, 120)}).") from None
+    if changed := changed_libraries(card.versions):
+        warnings.warn(f"{path} was made with {changed}. Its answers may differ.", stacklevel=3)
+    return card, pipeline
+
+
+def installed_versions() -> dict[str, str]:
+    import platform
+
+    import xgboost
+
+    names = ["drivebench", "numpy", "pandas", "scikit-learn", "scipy", "skops"]
+    known = {"python": platform.python_version(), "xgboost": xgboost.__version__}
+    return known | {name: version(name) for name in names}
+
+
+def changed_libraries(versions: dict[str, str]) -> str:
+    """In words, where the libraries that define the estimators differ from those installed."""
+    here = installed_versions()
+    return listed(
+        f"{name} {versions[name]} (installed: {here[name]})"
+        for name in ("drivebench", "scikit-learn", "xgboost")
+        if versions.get(name, here[name]) != here[name]
+    )
