@@ -28,6 +28,13 @@ class Names:
         parts = [self.classifiers[cell.classifier], self.scalers[cell.scaler]]
         return ", ".join(parts + [self.selectors[cell.selector]] * (cell.selector != "all"))
 
+    def phrase(self, cell: Cell) -> str:
+        """The model as a sentence names it: `kNN with min-max scaling and RFE 25`."""
+        scaling = "no" if cell.scaler == "raw" else self.scalers[cell.scaler]
+        selection = f" and {self.selectors[cell.selector]}" * (cell.selector != "all")
+        classifier = self.classifiers[cell.classifier]
+        return f"{classifier} with {scaling} scaling{selection}"
+
     def models(self, table: pd.DataFrame) -> list[str]:
         """The model of each row of a table that has the four columns of a cell."""
         return [self.model(Cell(*row)) for row in table[list(Cell._fields)].to_numpy()]

@@ -40,3 +40,30 @@ def baseline(results: StudyResults, protocol: str) -> pd.Series | None:
 def protocols(results: StudyResults) -> list[str]:
     """In the order in which they are shown side by side: shuffled first."""
     return sorted(results.run.study.splits, key=lambda name: name != "shuffled")
+
+
+def champions(results: StudyResults, protocol: str | None = None) -> pd.DataFrame:
+    """The best cell of each classifier, best first."""
+    return ranked(results, protocol).drop_duplicates("classifier")
+
+
+def side_by_side(results: StudyResults, column: str) -> pd.DataFrame:
+    """A leaderboard column with a row per model and a column per protocol, best model first.
+
+    It holds the models, other than the baseline, that ran under the deciding protocol and another.
+    """
+    board = results.leaderboard[results.leaderboard["classifier"] != BASELINE]
+    shared = board[board.duplicated(MODEL, keep=False)]
+    order = shared[shared["protocol"] == results.run.study.protocol].set_index(MODEL).index
+    wide = shared.pivot(index=MODEL, columns="protocol", values=column).reindex(order)
+    return wide[[name for name in protocols(results) if name in wide]]
+
+
+def sweeps(results: StudyResults) -> list[pd.DataFrame]:
+    """The leaderboard's rows for each model that ran with three or more `top<k>` selectors."""
+    board = results.leaderboard
+    tops = [
+        job.cell.selector for job in results.run.study.cells if job.recipe.selector.base == "top"
+    ]
+    series = board[board["selector"].isin(tops)].groupby(["protocol", "scaler", "classifier"])
+    return [rows for _, rows in series if len(rows) >= 3]

@@ -11,7 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from drivebench.figures.style import theme
 from drivebench.formats.files import write_text
 from drivebench.formats.results import StudyResults
-from drivebench.report import index_sections, sections
+from drivebench.report import index_sections, sections, words
 from drivebench.report.assets import Assets
 from drivebench.report.blocks import Block
 
@@ -20,15 +20,17 @@ class Section(NamedTuple):
     anchor: str
     title: str
     blocks: list[Block]
+    opening: bool
+    """Whether it stands above the table of contents."""
 
 
 def write_report(results: StudyResults, path: Path) -> None:
     """Write a dataset's page, and its figures and tables into the folder of the same name."""
     info = results.run.info
     facts = [
-        f"{info.rows:,} rows",
-        f"{len(info.features):,} features",
-        f"{len(info.classes):,} classes",
+        words.count(info.rows, "row"),
+        words.count(len(info.features), "feature"),
+        words.count(len(info.classes), "class", "classes"),
         results.run.created[:10],
     ]
     _write(path, info.title, " · ".join(facts), sections, results)
@@ -37,7 +39,7 @@ def write_report(results: StudyResults, path: Path) -> None:
 def write_index(studies: list[StudyResults], path: Path) -> None:
     """Write the page that links and compares the datasets."""
     created = max(results.run.created for results in studies)[:10]
-    subtitle = f"{len(studies)} dataset{'s' * (len(studies) != 1)} · {created}"
+    subtitle = f"{words.count(len(studies), 'dataset')} · {created}"
     _write(path, "All datasets", subtitle, index_sections, studies)
 
 
@@ -53,7 +55,7 @@ def _write(path: Path, title: str, subtitle: str, package: ModuleType, subject: 
     assets = Assets(path.with_suffix(""))
     with theme():
         found = [
-            Section(module.__name__.rpartition(".")[2], module.TITLE, blocks)
+            Section(module.__name__.rpartition(".")[2], module.TITLE, blocks, module.ORDER < 100)
             for module in _modules(package)
             if (blocks := list(module.blocks(subject)))
         ]

@@ -6,6 +6,8 @@ import pandas as pd
 
 from drivebench.report.assets import MISSING
 
+STATUS = {"ok": "finished", "failed": "failed", "timeout": "timed out"}
+
 
 def score(value: float, metric: str = "accuracy") -> str:
     """A percentage where the metric is a share of rows. Only a perfect score reads as 100%."""
@@ -21,10 +23,30 @@ def gap(value: float, metric: str = "accuracy") -> str:
     return f"{abs(value) * 100:.{2 if 0 < abs(value) < 0.001 else 1}f} points"
 
 
+def margin(rope: float, metric: str) -> str:
+    """The difference below which two scores are practically equivalent."""
+    if metric not in ("accuracy", "balanced_accuracy"):
+        return f"{rope:g}"
+    return f"{rope * 100:g} point{'s' * (rope != 0.01)}"
+
+
 def spread(mean: float, deviation: float) -> str:
     if pd.isna(mean):
         return MISSING
     return f"{mean:.4f}" if pd.isna(deviation) else f"{mean:.4f} ± {deviation:.4f}"
+
+
+def span(low: float, high: float) -> str:
+    return MISSING if pd.isna(low) else f"{low:.3f} to {high:.3f}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def chance(value: float) -> str:
+    """A probability, which never reads as a certainty."""
+    return "over 99%" if value > 0.99 else "under 1%" if value < 0.01 else f"{value:.0%}"
 
 
 def seconds(value: float) -> str:

@@ -28,3 +28,10 @@ addEventListener("beforeprint", () => {
 addEventListener("afterprint", () => {
   for (const each of folded) each.open = false;
 });
+
+const overflow = new ResizeObserver((changes) => {
+  for (const { target } of changes) {
+    target.parentElement.classList.toggle("wide", target.scrollWidth > target.clientWidth + 1);
+  }
+});
+for (const each of document.querySelectorAll(".scroll")) overflow.observe(each);

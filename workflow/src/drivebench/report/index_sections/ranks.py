@@ -1,0 +1,77 @@
+"""The models across the datasets: mean ranks, and Wilcoxon's test with Holm's correction."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.catalog.classifiers import BASELINE
+from drivebench.compare.datasets import datasets_needed, rank_across
+from drivebench.figures.names import Names
+from drivebench.formats.results import StudyResults
+from drivebench.report import caveats, words
+from drivebench.report.assets import MISSING
+from drivebench.report.blocks import Block, Note, Paragraph, Table
+
+TITLE = "The models across the datasets"
+ORDER = 100
+
+
+def blocks(studies: list[StudyResults]) -> Iterator[Block]:
+    boards = {caveats.marked(each, each.run.study.name): _board(each) for each in studies}
+    scores = pd.DataFrame({name: board["score"] for name, board in boards.items()})
+    usable = scores.dropna(axis="columns", how="all")
+    if len(usable.columns) < 2 or len(scores) < 2:
+        return
+    ranks = rank_across(usable.T.round(12))
+    yield from _summary(ranks, len(usable.columns))
+    if left_out := list(scores.columns.difference(usable.columns)):
+        yield Note(f"Not counted, as no model succeeded: {words.listing(left_out)}.", "warning")
+    headers = {"mean_rank": "Mean rank", "p_holm": "p (Holm)", "verdict": "Verdict"}
+    yield Table(
+        "mean-ranks",
+        ranks.rename(columns=headers).reset_index(names="Model"),
+        "Rank 1 is the best on a dataset. Each model is set against the leader by Wilcoxon's "
+        "signed-rank test, with Holm's correction. A model that lacks a score somewhere is "
+        "incomplete, and takes no part.",
+        {"Mean rank": "{:.2f}", "p (Holm)": words.p_value},
+    )
+    shown = {
+        name: list(board["text"].reindex(ranks.index, fill_value=MISSING))
+        for name, board in boards.items()
+    }
+    frame = scores.loc[ranks.index].reset_index(names="Model" + " " * ("Model" in scores))
+    caption = "Each dataset's score, by the metric and the protocol that rank its models."
+    yield Table("scores", frame, caption, shown=shown)
+
+
+def _board(results: StudyResults) -> pd.DataFrame:
+    study, board = results.run.study, results.leaderboard
+    board = board[(board["protocol"] == study.protocol) & (board["classifier"] != BASELINE)]
+    score, status = board[study.metric], board["status"]
+    text = score.map("{:.3f}".format).where(status == "ok", status.map(words.STATUS))
+    return pd.DataFrame({"score": score, "text": text}).set_axis(Names(study).models(board))
+
+
+def _summary(ranks: pd.DataFrame, datasets: int) -> Iterator[Block]:
+    complete = ranks[ranks["verdict"] != "incomplete"]
+    if len(complete) < 2:
+        yield Note("Fewer than two models have a score on every dataset, so there is no ranking.")
+        return
+    best = complete["mean_rank"].iloc[0]
+    leaders = complete.index[complete["mean_rank"] == best]
+    text = (
+        f"The best mean rank over {datasets} datasets is {best:.2f} among {len(complete)} models: "
+        f"{words.listing(leaders)}."
+    )
+    needed = datasets_needed(len(complete))
+    if datasets >= needed:
+        worse = (complete["verdict"] == "worse").sum()
+        text += f" Measurably worse: {worse} of the other {len(complete) - 1}."
+    yield Paragraph(text)
+    if datasets < needed:
+        yield Note(
+            f"With {len(complete)} models it takes at least {needed} datasets before even a model "
+            "that wins on all of them passes the test. Read the ranks as a description.",
+            "warning",
+            "Too few datasets to tell.",
+        )

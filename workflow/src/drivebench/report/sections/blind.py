@@ -1,0 +1,42 @@
+"""The score of the chosen model on the rows that were set aside."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.figures.names import METRIC_TITLES, Names, capital
+from drivebench.formats.results import StudyResults
+from drivebench.report import lookup, words
+from drivebench.report.blocks import Block, Paragraph, Table
+
+TITLE = "Blind test"
+ORDER = 130
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    if "blind_scores" not in results.tables:
+        return
+    names, metric = Names(results.run.study), results.run.study.metric
+    blind = results.table("blind_scores").iloc[0]
+    cell = lookup.cell_of(blind)
+    folds = lookup.rows_of(results.leaderboard, cell).iloc[0]
+    value, low, high = blind[metric], folds[f"{metric}_low"], folds[f"{metric}_high"]
+    place = "below" if value < low else "above" if value > high else "within"
+    yield Paragraph(
+        f"Before anything else, {words.count(blind['rows'], 'row')} went into a blind test set. "
+        f"Cross-validation chose {names.phrase(cell)}, which was then trained on all other rows "
+        f"and tested once. It scored {words.score(value, metric)} {names.metric}, {place} the 95% "
+        "interval from cross-validation. No other model was scored on these rows."
+    )
+    frame, shown = pd.DataFrame({"Metric": list(map(capital, METRIC_TITLES.values()))}), {}
+    for title, row in {"Blind test": blind, "Cross-validation": folds}.items():
+        frame[title] = row[list(METRIC_TITLES)].to_numpy(float)
+        shown[title] = [
+            f"{row[name]:.3f} ({words.span(row[f'{name}_low'], row[f'{name}_high'])})"
+            for name in METRIC_TITLES
+        ]
+    caption = (
+        "Scores with their 95% intervals. Those of the blind test treat the rows as independent, "
+        "so they are too narrow for rows from a few recordings."
+    )
+    yield Table("blind-test", frame, caption, shown=shown)

@@ -1,0 +1,86 @@
+"""The data's profile: where it comes from, its classes and its columns."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.formats.info import DatasetInfo
+from drivebench.formats.results import StudyResults
+from drivebench.report import words
+from drivebench.report.blocks import Block, Collapsible, Facts, Paragraph, Table
+
+TITLE = "The data"
+ORDER = 900
+_HEADERS = {
+    "feature": "Feature",
+    "kind": "Kind",
+    "missing": "Empty or infinite",
+    "distinct": "Distinct",
+    "min": "Minimum",
+    "median": "Median",
+    "max": "Maximum",
+    "mean": "Mean",
+    "std": "Standard deviation",
+}
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    info, profile = results.run.info, results.table("profile")
+    yield _facts(info, profile)
+    if len(set(info.classes.values())) > 1:
+        classes = pd.DataFrame({"Class": list(info.classes), "Rows": list(info.classes.values())})
+        classes["Share"] = classes["Rows"] / info.rows
+        table = Table("classes", classes, "Rows per class.", {"Share": "{:.1%}"}, most=60)
+        yield Collapsible("The classes", [table])
+    gaps = profile[profile["missing"] > 0].sort_values("missing", ascending=False, kind="stable")
+    if len(gaps):
+        yield from _imputed(gaps, info)
+    if info.left_out:
+        frame = pd.DataFrame(info.left_out.items(), columns=["Column", "Reason"])
+        yield Table("left-out", frame, "Columns that are not features.", most=30)
+    numbers = dict.fromkeys(list(_HEADERS.values())[4:], "{:.4g}")
+    table = Table("features", profile.rename(columns=_HEADERS), "Before any scaling.", numbers)
+    yield Collapsible("The features", [table])
+
+
+def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
+    sizes = info.classes.values()
+    each = f"{min(sizes):,}" + f" to {max(sizes):,}" * (min(sizes) < max(sizes))
+    rows = f"{info.rows:,}" + (f", a sample of {info.sampled_from:,}" if info.sampled_from else "")
+    if info.unlabelled_rows:
+        rows += f"; {words.count(info.unlabelled_rows, 'row')} without a label left out"
+    features = words.listing(f"{n:,} {kind}" for kind, n in profile["kind"].value_counts().items())
+    spreads = profile.loc[profile["std"] > 0, "std"]
+    if len(spreads) > 1:
+        features += f"; standard deviations from {spreads.min():.3g} to {spreads.max():.3g}"
+    best = info.bayes_accuracy
+    return Facts(
+        {
+            "Source": info.source,
+            "Credit": info.citation,
+            "Licence": info.licence,
+            "SHA-256": info.checksum,
+            "Rows": rows,
+            "Features": features,
+            "Label": f"{info.label}: {len(sizes):,} classes, each of {each} rows",
+            "Groups": ". ".join(filter(None, [info.group, info.group_note])),
+            "Time": info.time or "",
+            "Best accuracy possible": "" if best is None else words.score(best),
+        }
+    )
+
+
+def _imputed(gaps: pd.DataFrame, info: DatasetInfo) -> Iterator[Block]:
+    total = int(gaps["missing"].sum())
+    text = (
+        f"{words.count(total, 'cell')} in {words.count(len(gaps), 'column')} "
+        f"{'was' if total == 1 else 'were'} empty or infinite. No row was dropped for that."
+    )
+    if (gaps["kind"] == "numeric").any():
+        text += " Numbers were imputed inside each fold, with the median of its training rows."
+    if (gaps["kind"] != "numeric").any():
+        text += " In a categorical column, an empty cell is a category of its own."
+    yield Paragraph(text)
+    frame = pd.DataFrame({"Feature": gaps["feature"], "Cells": gaps["missing"]})
+    frame["Share of rows"] = frame["Cells"] / info.rows
+    yield Table("imputed", frame, "Empty or infinite cells.", {"Share of rows": "{:.1%}"}, most=30)

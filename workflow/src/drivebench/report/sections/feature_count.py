@@ -1,0 +1,83 @@
+"""Figure 3: the score against the number of features kept by importance."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.compare.folds import ALPHA, compare
+from drivebench.figures.features import score_by_count
+from drivebench.figures.names import Names, capital
+from drivebench.formats.recipe import Cell
+from drivebench.formats.results import StudyResults
+from drivebench.report import caveats, lookup, words
+from drivebench.report.blocks import Block, Collapsible, Figure, Paragraph, Table
+
+TITLE = "How many features are needed"
+ORDER = 230
+MOST_CURVES = 3
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    names = Names(results.run.study)
+    sweeps = [rows.query("status == 'ok'") for rows in lookup.sweeps(results)]
+    # The leaderboard's order puts the deciding protocol's best model first.
+    sweeps = sorted((rows for rows in sweeps if len(rows) > 1), key=lambda rows: rows.index[0])
+    for rows in sweeps[:MOST_CURVES]:
+        yield from _curve(results, names, rows.sort_values("n_features"))
+
+
+def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[Block]:
+    metric, rope = results.run.study.metric, results.run.config["ranking"]["rope"]
+    cells = [lookup.cell_of(row) for _, row in rows.iterrows()]
+    plain = cells[0]._replace(selector="all")
+    reference = plain if lookup.standing(results, plain) is not None else cells[-1]
+    full = lookup.rows_of(results.metrics, reference)
+    against = "all features" if reference == plain else names.selectors[reference.selector]
+    ratio = full["n_test"].mean() / full["n_train"].mean()
+
+    counts = rows["n_features"].round().astype(int).to_numpy()
+    scores = [lookup.rows_of(results.metrics, cell)[metric].to_numpy() for cell in cells]
+    tests = pd.DataFrame([compare(each, full[metric].to_numpy(), ratio, rope) for each in scores])
+    tested = len(full) > 1
+    as_good = (tests["p_worse"] <= ALPHA if tested else tests["difference"] >= -rope).to_numpy()
+    enough = int(counts[as_good][0]) if as_good.any() else None
+
+    summary = (
+        f"{names.phrase(plain)} scores {words.score(full[metric].mean(), metric)} on {against}. "
+    )
+    margin = words.margin(rope, metric)
+    rule = f"at most {margin} worse" + ", with 95% probability" * tested
+    if enough is None:
+        summary += f"No set that was tried is as good ({rule})."
+    else:
+        reached = words.score(rows[metric].to_numpy()[as_good][0], metric)
+        summary += (
+            f"The smallest set tried that is as good ({rule}) has "
+            f"{words.count(enough, 'feature')}, and scores {reached}."
+        )
+    yield Paragraph(summary)
+
+    folds = pd.DataFrame({"features": counts, "score": scores}).explode("score").astype(float)
+    label = caveats.marked(results, capital(names.metric))
+    figure = score_by_count(folds, label, (against, full[metric].mean()), enough)
+    is_study = results.run.info.origin == "study" and plain == Cell(
+        "shuffled", *plain[1:3], "xgboost"
+    )
+    caption = "Figure 3 of the study. " * is_study + (
+        f"{capital(names.metric)} under {names.protocols[plain.protocol]}, against the number of "
+        "features kept. Each fold ranks them by XGBoost's importance on its own training rows."
+    )
+    name = f"feature-count-{plain.protocol}-{plain.scaler}-{plain.classifier}"
+    yield Figure(name, figure, summary, caption)
+    frame = pd.DataFrame(
+        {
+            "Features": counts,
+            "Mean": rows[metric].to_numpy(),
+            "Standard deviation": rows[f"{metric}_std"].to_numpy(),
+            "Difference": tests["difference"],
+            "P(worse)": tests["p_worse"],
+        }
+    )
+    formats = {"Mean": "{:.4f}", "Standard deviation": "{:.4f}", "Difference": "{:+.4f}"}
+    caption = f"Against {against}. P(worse) is the probability of a loss of more than {margin}."
+    yield Collapsible("The same as a table", [Table(name, frame, caption, formats)])

@@ -1,0 +1,74 @@
+"""Training against test accuracy, and convergence."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.figures.names import Names
+from drivebench.figures.scores import dumbbells
+from drivebench.formats.results import StudyResults
+from drivebench.report import caveats, lookup, words
+from drivebench.report.blocks import Block, Collapsible, Figure, Heading, Paragraph, Table
+
+TITLE = "Training against test accuracy"
+ORDER = 320
+MOST_MODELS = 18
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    names, models = Names(results.run.study), lookup.ranked(results)
+    if len(models):
+        yield from _gaps(results, names, models)
+    stopped = results.leaderboard.query("folds_unconverged > 0")
+    if len(stopped):
+        frame = pd.DataFrame(
+            {
+                "Model": names.models(stopped),
+                "Protocol": stopped["protocol"].map(names.protocols),
+                "Folds not converged": stopped["folds_unconverged"],
+                "Folds": stopped["folds"],
+            }
+        )
+        yield Heading("Convergence")
+        yield Paragraph(
+            f"In {words.count(len(stopped), 'cell')}, training stopped before it converged. Their "
+            "scores are those of the model as it stood then; a higher max_iter may change them."
+        )
+        table = Table("unconverged", frame, "The file metrics.csv records it for each fold.")
+        yield Collapsible("Which cells, and in how many folds", [table])
+
+
+def _gaps(results: StudyResults, names: Names, models: pd.DataFrame) -> Iterator[Block]:
+    gaps = models["train_accuracy"] - models["accuracy"]
+
+    def both(row: pd.Series) -> str:
+        return f"{words.score(row['train_accuracy'])} against {words.score(row['accuracy'])}"
+
+    best, widest = models.iloc[0], models.loc[gaps.idxmax()]
+    summary = (
+        f"On its own training rows and on test rows, {names.phrase(lookup.cell_of(best))} scores "
+        f"{both(best)}."
+    )
+    if widest.name != best.name:
+        summary += (
+            f" The widest gap is that of {names.phrase(lookup.cell_of(widest))}: {both(widest)}."
+        )
+    yield Paragraph(
+        f"{summary} A wide gap means that a model learnt what does not carry over; two low scores "
+        "mean that it learnt too little."
+    )
+    frame = pd.DataFrame(
+        {"training rows": models["train_accuracy"], "test rows": models["accuracy"]}
+    ).set_axis(names.models(models))
+    caption = (
+        f"Mean accuracy under {names.protocols[results.run.study.protocol]}. In a large table, "
+        "training accuracy is measured on a random sample of the training rows."
+    )
+    which = f" These are the best {MOST_MODELS} models." * (len(frame) > MOST_MODELS)
+    figure = dumbbells(frame.head(MOST_MODELS), caveats.marked(results, "Accuracy"))
+    yield Figure("training-and-test", figure, summary, caption + which)
+    table = frame.set_axis(["Training", "Test"], axis="columns").assign(Gap=gaps.to_numpy())
+    yield Collapsible(
+        "The same as a table",
+        [Table("training-and-test", table.reset_index(names="Model"), caption)],
+    )

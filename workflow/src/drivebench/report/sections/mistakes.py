@@ -1,0 +1,97 @@
+"""Which classes are confused: confusion matrices, and precision, recall and F1 per class."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.figures.matrices import confusion_matrix
+from drivebench.figures.names import Names, capital
+from drivebench.figures.style import short
+from drivebench.formats.recipe import Cell
+from drivebench.formats.results import StudyResults
+from drivebench.report import caveats, lookup, words
+from drivebench.report.blocks import Block, Collapsible, Figure, Gallery, Paragraph, Table
+
+TITLE = "Mistakes by class"
+ORDER = 300
+MOST_CLASSES, MOST_CLASSIFIERS = 20, 5
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    best = lookup.champions(results).head(MOST_CLASSIFIERS)
+    if best.empty:
+        return
+    names, confusion = Names(results.run.study), results.table("confusion")
+    leader, *others = (lookup.cell_of(row) for _, row in best.iterrows())
+    twins = [leader._replace(protocol=name) for name in lookup.protocols(results)]
+    twins = [cell for cell in twins if lookup.standing(results, cell) is not None]
+
+    yield Paragraph(_summary(names, leader, lookup.rows_of(confusion, leader)))
+    yield Gallery([_matrix(results, names, cell, confusion) for cell in twins])
+    yield Paragraph(
+        "Each row gives in percent where the rows of a true class went, over all folds. "
+        "A dot is less than 0.5%."
+    )
+    yield _per_class(results, names, leader)
+    more: list[Block] = [_confusions(names, leader, confusion)]
+    if others:
+        more.append(Gallery([_matrix(results, names, cell, confusion) for cell in others]))
+    yield Collapsible("The counts" + ", and the other classifiers' matrices" * bool(others), more)
+
+
+def _mistakes(counts: pd.DataFrame) -> pd.DataFrame:
+    counts = counts.assign(
+        share=counts["count"] / counts.groupby("truth")["count"].transform("sum")
+    )
+    wrong = counts[counts["truth"] != counts["prediction"]]
+    return wrong.sort_values("share", ascending=False, kind="stable")
+
+
+def _summary(names: Names, cell: Cell, counts: pd.DataFrame) -> str:
+    wrong = _mistakes(counts)
+    text = f"Under {names.protocols[cell.protocol]}, {names.phrase(cell)}"
+    if wrong.empty:
+        return f"{text} makes no mistake in {words.count(counts['count'].sum(), 'prediction')}."
+    worst = wrong.iloc[0]
+    return (
+        f"{text} gets {wrong['count'].sum():,} of {counts['count'].sum():,} predictions wrong. Its "
+        f"worst confusion: {worst['share']:.1%} of class “{worst['truth']}” is taken for "
+        f"“{worst['prediction']}”."
+    )
+
+
+def _matrix(results: StudyResults, names: Names, cell: Cell, confusion: pd.DataFrame) -> Figure:
+    counts, labels = lookup.rows_of(confusion, cell), list(results.run.info.classes)
+    caption = f"{names.model(cell)}; {names.protocols[cell.protocol]}."
+    if len(labels) > MOST_CLASSES:
+        involved = _mistakes(counts)[["truth", "prediction"]].to_numpy().ravel()
+        kept = list(dict.fromkeys([*involved, *labels]))[:MOST_CLASSES]
+        caption += f" These are the {MOST_CLASSES} most confused of {len(labels):,} classes."
+        labels = [label for label in labels if label in kept]
+    totals = counts.groupby("truth")["count"].sum().reindex(labels)
+    inside = counts[counts["truth"].isin(labels) & counts["prediction"].isin(labels)]
+    matrix = inside.pivot(index="truth", columns="prediction", values="count")
+    shares = matrix.reindex(index=labels, columns=labels).fillna(0).div(totals, axis="index")
+    protocol = caveats.marked(results, capital(names.protocols[cell.protocol]))
+    figure = confusion_matrix(shares, f"{short(names.model(cell), 40)}\n{protocol}")
+    alt = f"Confusion matrix. {_summary(names, cell, counts)}"
+    return Figure(f"confusion-{'-'.join(cell)}", figure, alt, caption)
+
+
+def _per_class(results: StudyResults, names: Names, cell: Cell) -> Table:
+    table = results.table("per_class")
+    headers = {"label": "Class", "precision": "Precision", "recall": "Recall", "f1": "F1"}
+    headers["support"] = "Rows tested"
+    frame = lookup.rows_of(table, cell)[list(headers)].rename(columns=headers)
+    caption = f"{names.model(cell)}; {names.protocols[cell.protocol]}. The file has every cell."
+    if frame.isna().any(axis=None):
+        caption += " A dash marks a class that was never predicted, or never tested."
+    return Table("per-class", frame, caption, csv=table, most=60)
+
+
+def _confusions(names: Names, cell: Cell, confusion: pd.DataFrame) -> Table:
+    headers = {"truth": "True class", "prediction": "Predicted", "count": "Rows"}
+    headers["share"] = "Share of the true class"
+    frame = _mistakes(lookup.rows_of(confusion, cell))[list(headers)].rename(columns=headers)
+    caption = f"The worst confusions of {names.phrase(cell)}. The file has every cell's counts."
+    return Table("confusion", frame.head(10), caption, {headers["share"]: "{:.1%}"}, csv=confusion)

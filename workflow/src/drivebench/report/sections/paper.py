@@ -1,0 +1,119 @@
+"""Our results beside the published ones."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.catalog.classifiers import STUDY
+from drivebench.figures.names import Names
+from drivebench.formats.results import StudyResults
+from drivebench.report import lookup, published, words
+from drivebench.report.blocks import Block, Heading, Items, Paragraph, Table
+
+TITLE = "Beside the published study"
+ORDER = 240
+CLOSE = 0.03
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    if results.run.info.origin != "study":
+        return
+    names, shuffled = Names(results.run.study), lookup.ranked(results, "shuffled")
+    bars = shuffled[
+        shuffled["classifier"].isin(STUDY)
+        & shuffled["scaler"].isin(published.SCALERS)
+        & (shuffled["selector"] == "all")
+    ].sort_values("accuracy", ascending=False, kind="stable")
+    comparisons = [*_sorted_lists(bars, names), *_quoted(shuffled, names)]
+    if comparisons:
+        yield Paragraph(
+            f"The study is {published.CITATION}. We have its figures as A. Theissler's lecture on "
+            "classification shows them, not its text, so its hyperparameters are unknown."
+        )
+        yield from comparisons
+        yield Heading("Why the numbers differ")
+        yield Items(list(_reasons(results, bars, names)))
+
+
+def _sorted_lists(bars: pd.DataFrame, names: Names) -> Iterator[Block]:
+    if len(bars) != len(published.ACCURACIES):
+        return
+    ours = bars["accuracy"].to_numpy()
+    gaps = ours - published.ACCURACIES
+    widest = int(abs(gaps).argmax())
+    yield Paragraph(
+        f"The 15 published accuracies of Figure 1 run from {min(published.ACCURACIES):.2f} to "
+        f"{max(published.ACCURACIES):.2f}, and ours from {ours.min():.2f} to {ours.max():.2f}. "
+        f"With both lists sorted, {(abs(gaps) <= CLOSE).sum()} of the 15 pairs lie within {CLOSE} "
+        f"of each other. The widest gap is {abs(gaps[widest]):.2f}, at place {widest + 1}."
+    )
+    frame = pd.DataFrame(
+        {
+            "Place": range(1, len(bars) + 1),
+            "Our model": names.models(bars),
+            "Ours": ours,
+            "Published, same place": published.ACCURACIES,
+            "Difference": gaps,
+        }
+    )
+    caption = (
+        "Two sorted lists of accuracies in shuffled folds. We do not know which bar each published "
+        "value belongs to: it shares a row with our model by its place alone."
+    )
+    formats = {"Published, same place": "{:.2f}", "Difference": "{:+.3f}"}
+    yield Table("published-figure-1", frame, caption, formats)
+
+
+def _quoted(shuffled: pd.DataFrame, names: Names) -> Iterator[Table]:
+    quoted = pd.DataFrame(published.QUOTED, columns=["classifier", "selector", "quoted"])
+    best = shuffled.sort_values("accuracy", ascending=False, kind="stable")
+    rows = quoted.merge(best.drop_duplicates(["classifier", "selector"]))
+    if len(rows):
+        frame = pd.DataFrame(
+            {
+                "Our model": names.models(rows),
+                "Ours": rows["accuracy"],
+                "Quoted": rows["quoted"],
+                "Difference": rows["accuracy"] - rows["quoted"],
+            }
+        )
+        caption = (
+            "Accuracies that other papers quote from the study, so second-hand. The quotations "
+            "name no scaling; ours is the best that ran."
+        )
+        formats = {"Ours": "{:.4f}", "Quoted": "{:.4f}", "Difference": "{:+.4f}"}
+        yield Table("published-quoted", frame, caption, formats)
+
+
+def _reasons(results: StudyResults, bars: pd.DataFrame, names: Names) -> Iterator[str]:
+    info = results.run.info
+    if info.sampled_from:
+        yield f"This run used only {info.rows:,} of the {info.sampled_from:,} rows."
+    yield (
+        "The paper's hyperparameters are unknown. Ours are listed under “Provenance”; by default "
+        "they are the lecture's, or else the library's. None was chosen to match a published value."
+    )
+    stopped = bars[bars["folds_unconverged"] > 0]
+    if len(stopped):
+        yield (
+            f"Training stopped before converging for {words.listing(names.models(stopped))}. Such "
+            "a score depends on the solver and its limit of iterations, which change with releases."
+        )
+    folds = results.leaderboard.query("protocol == 'shuffled'")["folds"].iloc[0]
+    yield (
+        "The paper's folds and seeds are unknown"
+        + f", and this run has {folds} folds where it has 5" * bool(folds != 5)
+        + ". The labels of its Figure 1 have two decimals."
+    )
+    if any(name.startswith("rfe") for name in names.selectors):
+        yield (
+            "We do not know how the paper's RFE ranked the features. Ours asks XGBoost, inside "
+            "each training fold, so the two may keep different features."
+        )
+    if "timing" in results.tables:
+        yield (
+            "The times of Figure 2 come from another machine and an XGBoost of 2020 or before. "
+            "The number of principal components also depends on the scaling, which we do not know."
+        )
+    if lookup.sweeps(results):
+        yield "No values of Figure 3 are legible, so there are none to compare."

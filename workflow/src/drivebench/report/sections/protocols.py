@@ -1,0 +1,133 @@
+"""The protocols side by side: each model's drop, and the change of order."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.figures.names import Names, capital
+from drivebench.figures.scores import dumbbells
+from drivebench.formats.recipe import Cell
+from drivebench.formats.results import StudyResults
+from drivebench.report import caveats, lookup, words
+from drivebench.report.assets import MISSING
+from drivebench.report.blocks import Block, Collapsible, Facts, Figure, Paragraph, Table
+
+TITLE = "The protocols side by side"
+ORDER = 110
+MOST_MODELS = 24
+_MEANINGS = {
+    "shuffled": "Rows are dealt to the folds at random. A test row's neighbours are in training.",
+    "holdout": "A random share of the rows is tested. A test row's neighbours are in training.",
+    "grouped": "Each {group} is tested whole, by a model that saw none of its rows.",
+    "contiguous": "Each class is cut, in file order, into stretches that are tested whole.",
+    "forward": "Each fold trains on the past and is tested on the rows that follow.",
+}
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    study, names = results.run.study, Names(results.run.study)
+    scores = lookup.side_by_side(results, study.metric)
+    if len(scores.columns) < 2:
+        return
+    other = next(name for name in scores if name != study.protocol)
+    pair = scores[[other, study.protocol]].dropna()
+    if pair.empty:
+        return
+    places = pair.round(12).rank(ascending=False, method="min").astype(int)
+    drops = pair[other] - pair[study.protocol]
+    summary = _summary(results, names, drops, places)
+    yield Facts({capital(names.protocols[name]): _meaning(results, name) for name in scores})
+    yield Paragraph(summary)
+    yield _figure(results, names, scores, drops, places, summary)
+    table = _table(results, names, scores, drops, places)
+    yield Collapsible("The same as a table", [table])
+
+
+def _meaning(results: StudyResults, protocol: str) -> str:
+    info, study = results.run.info, results.run.study
+    group = f"group (by “{info.group}”)" if info.origin == "table" else info.group
+    method = study.splits[protocol].protocol
+    text = _MEANINGS.get(method.base or "", "Folds made by {path}.")
+    decides = " This decides the ranking." * (protocol == study.protocol)
+    return text.format(group=group, path=method.path) + decides
+
+
+def _models(results: StudyResults, names: Names, index: pd.Index) -> list[str]:
+    return [names.model(Cell(results.run.study.protocol, *model)) for model in index]
+
+
+def _summary(results: StudyResults, names: Names, drops: pd.Series, places: pd.DataFrame) -> str:
+    metric, (other, deciding) = results.run.study.metric, places.columns
+    text = (
+        f"From {names.protocols[other]} to {names.protocols[deciding]}, {names.metric} "
+        f"{'falls' if drops.mean() > 0 else 'rises'} by {words.gap(drops.mean(), metric)}"
+    )
+    if len(drops) == 1:
+        return f"{text}."
+    moved = (places[other] != places[deciding]).sum()
+    text += f" on average, and {moved} of the {len(drops)} models change their place."
+    old = places[other].idxmin()
+    model = names.phrase(Cell(other, *old))
+    if (place := places.loc[old, deciding]) > 1:
+        return f"{text} The leader, {model}, falls to place {place}."
+    return f"{text} Both are led by {model}."
+
+
+def _figure(
+    results: StudyResults,
+    names: Names,
+    scores: pd.DataFrame,
+    drops: pd.Series,
+    places: pd.DataFrame,
+    summary: str,
+) -> Figure:
+    study, shown = results.run.study, drops.index[:MOST_MODELS]
+    order = [name for name in scores if name != study.protocol] + [study.protocol]
+    drawn = scores.loc[shown, order].rename(columns=names.protocols)
+    drawn.index = pd.Index(_models(results, names, shown))
+    low, high = (
+        lookup.side_by_side(results, f"{study.metric}_{end}").loc[shown, study.protocol]
+        for end in ("low", "high")
+    )
+    margin = pd.DataFrame(
+        {
+            "Change": [f"{0 - drop:+.3f}".replace("-", "−") for drop in drops[shown]],
+            "Place": [f"{before} → {after}" for before, after in places.loc[shown].to_numpy()],
+        }
+    )
+    other, deciding = (names.protocols[name] for name in places.columns)
+    caption = (
+        f"Each model's {names.metric} under each protocol. Change and place go from {other} to "
+        f"{deciding}; the thin line is the 95% interval of the latter."
+    )
+    if len(shown) < len(scores):
+        caption += f" These are the best {len(shown)} of {len(scores)} models that ran under both."
+    label = caveats.marked(results, capital(names.metric))
+    return Figure("protocols", dumbbells(drawn, label, (low, high), margin), summary, caption)
+
+
+def _table(
+    results: StudyResults,
+    names: Names,
+    scores: pd.DataFrame,
+    drops: pd.Series,
+    places: pd.DataFrame,
+) -> Table:
+    spreads = lookup.side_by_side(results, f"{results.run.study.metric}_std")
+    statuses = lookup.side_by_side(results, "status")
+    titles = {name: capital(names.protocols[name]) for name in scores}
+    frame = scores.rename(columns=titles).assign(Drop=drops)
+    for name in places:
+        frame[f"Place in {names.protocols[name]}"] = places[name].astype("Int64")
+    frame.insert(0, "Model", _models(results, names, scores.index))
+    shown = {
+        titles[name]: [
+            words.spread(mean, spread) if status == "ok" else words.STATUS.get(status, MISSING)
+            for mean, spread, status in zip(
+                scores[name], spreads[name], statuses[name], strict=True
+            )
+        ]
+        for name in scores
+    }
+    caption = f"{capital(names.metric)}, as mean ± standard deviation over the folds."
+    return Table("protocols", frame, caption, shown=shown)

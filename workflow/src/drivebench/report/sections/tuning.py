@@ -1,0 +1,88 @@
+"""Tuned models beside their untuned twins, with the values that each fold chose."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.config.methods import TUNED
+from drivebench.figures.names import Names, capital
+from drivebench.formats.results import CELL, StudyResults
+from drivebench.report import lookup, words
+from drivebench.report.blocks import Block, Collapsible, Paragraph, Table
+
+TITLE = "Tuning"
+ORDER = 140
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    if "tuning" not in results.tables:
+        return
+    study, names, board = results.run.study, Names(results.run.study), results.leaderboard
+    tuned = board[
+        board["classifier"].isin([j.cell.classifier for j in study.cells if j.recipe.search])
+    ]
+    tuned = tuned.assign(classifier=tuned["classifier"].str.removesuffix(TUNED))
+    pairs = tuned.merge(board, on=CELL, suffixes=("_tuned", ""))
+    metric = study.metric
+    pairs["gain"] = pairs[f"{metric}_tuned"] - pairs[metric]
+    settings = results.run.config["tuning"]
+    text = (
+        f"Each fold tried up to {words.count(settings['candidates'], 'setting')} in inner folds of "
+        "its own training rows, cut as the outer folds are. No test row had a say."
+    )
+    deciding = pairs[pairs["protocol"] == study.protocol].dropna(subset="gain")
+    if len(deciding):
+        better = deciding[deciding["gain"].round(12) > 0]
+        text += (
+            f" Under {names.protocols[study.protocol]}, tuning raised the {names.metric} of "
+            f"{len(better)} of {words.count(len(deciding), 'model')}."
+        )
+        if len(better):
+            most = better.loc[better["gain"].idxmax()]
+            text += (
+                f" The largest gain is {words.gap(most['gain'], metric)}, for "
+                f"{names.phrase(lookup.cell_of(most))}."
+            )
+    yield Paragraph(text)
+    yield _comparison(pairs, names, metric)
+    yield Collapsible("The values chosen in each fold", [_choices(results.table("tuning"), names)])
+
+
+def _comparison(pairs: pd.DataFrame, names: Names, metric: str) -> Table:
+    frame = pd.DataFrame(
+        {
+            "Model": names.models(pairs),
+            "Protocol": pairs["protocol"].map(names.protocols),
+            "Untuned": pairs[metric],
+            "Tuned": pairs[f"{metric}_tuned"],
+            "Gain": pairs["gain"],
+            "Search (s)": pairs["tune_seconds_tuned"],
+        }
+    )
+    shown = {
+        header: [
+            words.spread(row[metric + end], row[f"{metric}_std{end}"])
+            if row["status" + end] == "ok"
+            else words.STATUS[row["status" + end]]
+            for _, row in pairs.iterrows()
+        ]
+        for header, end in {"Untuned": "", "Tuned": "_tuned"}.items()
+    }
+    caption = (
+        f"{capital(names.metric)} over the outer folds, and the CPU time of one fold's search."
+    )
+    return Table("tuning", frame, caption, {"Gain": "{:+.4f}", "Search (s)": words.seconds}, shown)
+
+
+def _choices(chosen: pd.DataFrame, names: Names) -> Table:
+    values = chosen.groupby([*CELL, "parameter"], sort=False)["value"].agg(" · ".join).reset_index()
+    frame = pd.DataFrame(
+        {
+            "Model": names.models(values),
+            "Protocol": values["protocol"].map(names.protocols),
+            "Setting": values["parameter"],
+            "Values, fold by fold": values["value"],
+        }
+    )
+    caption = "Where the folds disagree, the data does not single out one value."
+    return Table("tuning-choices", frame, caption, csv=chosen)
