@@ -1,0 +1,16 @@
+# The lectures' classifiers on generated data with two features. The gallery of decision regions
+# is in reports/index.html. It is laid over config.yaml.
+datasets: [separable, xor, moons, circles, gaussians]
+protocols: [shuffled]
+scalers: [standard]
+selectors: [all]
+
+# Each family of `drivebench list`. Any other name can be added.
+classifiers: [perceptron, lda, naive_bayes, qda, nn1, knn, lvq, svm, tree, random_forest, adaboost,
+              deep_mlp]
+extra_cells: []
+
+analyses: [decision_regions]
+
+# On so few rows, loading the compiled kernels takes longer than they save.
+engine: library

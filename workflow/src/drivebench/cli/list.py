@@ -1,0 +1,103 @@
+"""Print the classifiers, scalers, selectors, protocols, analyses and datasets, with defaults."""
+
+import argparse
+import inspect
+import json
+import shutil
+import textwrap
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from drivebench.catalog.analyses import ANALYSES
+from drivebench.catalog.classifiers import BASELINE, CLASSIFIERS, STUDY
+from drivebench.catalog.generators import GENERATORS
+from drivebench.catalog.steps import ALL_FEATURES, PCA, PROTOCOLS, RANKINGS, SCALERS
+
+Entries = Iterator[tuple[str, str, Mapping[str, Any]]]
+"""Each name, what it is, and its default settings."""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("kind", nargs="?", choices=list(KINDS), help="print only these")
+
+
+def execute(args: argparse.Namespace) -> int:
+    width = min(max(shutil.get_terminal_size().columns, 60), 110)
+    for kind in [args.kind] if args.kind else KINDS:
+        entries, where = KINDS[kind]
+        print(f"{kind.capitalize()} (settings: {where})")
+        for name, about, defaults in entries():
+            # A setting is never broken across lines: its spaces are put back after wrapping.
+            pairs = [f"{key}: {_yaml(value)}".replace(" ", "\0") for key, value in defaults.items()]
+            for start, text in ((name, about), ("", ", ".join(pairs))):
+                lines = textwrap.wrap(
+                    text, width, initial_indent=f"  {start:<19} ", subsequent_indent=" " * 22
+                )
+                for line in lines:
+                    print(line.replace("\0", " "))
+        print()
+    print("For a method of your own, give its import path, such as sklearn.svm.NuSVC.")
+    return 0
+
+
+def _classifiers() -> Entries:
+    notes = {BASELINE: ", always runs"} | dict.fromkeys(STUDY, ", runs by default")
+    for name, entry in CLASSIFIERS.items():
+        estimator = entry.path.rpartition(".")[2]
+        yield name, f"{entry.title} ({estimator}){notes.get(name, '')}", entry.defaults
+
+
+def _scalers() -> Entries:
+    return ((name, step.about, step.defaults) for name, step in SCALERS.items())
+
+
+def _selectors() -> Entries:
+    sized = {f"{family}<k>": step for family, step in RANKINGS.items()}
+    steps = {"all": ALL_FEATURES, "pca<percent>": PCA, **sized}
+    return ((name, step.about, step.defaults) for name, step in steps.items())
+
+
+def _protocols() -> Entries:
+    from drivebench.config.model import Splits
+
+    splits = Splits().model_dump()
+    for name, step in PROTOCOLS.items():
+        yield (
+            name,
+            step.about,
+            {key: splits[key] for key in _settings(str(step.path)) if key in splits},
+        )
+
+
+def _analyses() -> Entries:
+    return ((name, entry.about, _settings(entry.path)) for name, entry in ANALYSES.items())
+
+
+def _datasets() -> Entries:
+    from drivebench.formats.recipe import import_path
+
+    yield "sensorless", "The case study's drive data", {}
+    for name, path in GENERATORS.items():
+        about = str(import_path(path).__doc__).partition("\n")[0].removesuffix(".")
+        yield name, f"Generated: {about}", _settings(path)
+
+
+def _settings(path: str) -> dict[str, Any]:
+    from drivebench.formats.recipe import import_path
+
+    arguments = inspect.signature(import_path(path)).parameters.values()
+    return {each.name: each.default for each in arguments if each.kind == each.KEYWORD_ONLY}
+
+
+def _yaml(value: Any) -> str:
+    return json.dumps(value).replace('"', "")
+
+
+KINDS: dict[str, tuple[Callable[[], Entries], str]] = {
+    "classifiers": (_classifiers, "hyperparameters.<name>"),
+    "scalers": (_scalers, "hyperparameters.<name>"),
+    "selectors": (_selectors, "hyperparameters.pca, .rfe and .top"),
+    "protocols": (_protocols, "splits"),
+    "analyses": (_analyses, "hyperparameters.<name>"),
+    "datasets": (_datasets, "beside `name` in the dataset's entry"),
+}

@@ -1,0 +1,65 @@
+"""One feature's histogram for each class, in bins of unequal width."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from drivebench.figures.style import BLUE, label_rows, new_figure, short
+
+HEAVY = 4
+"""Tails are squeezed if the whole range is this many times that of the middle 90% of the rows."""
+
+
+def class_histograms(bins: pd.DataFrame) -> tuple[Figure, bool]:
+    """The figure, and whether its axis squeezes the tails. Each class is scaled to its own peak."""
+    low, high = _middle(bins)
+    ends = bins["low"].min(), bins["high"].max()
+    heavy = bool(ends[1] - ends[0] > HEAVY * (high - low))
+    centre, reach = (low + high) / 2, (high - low) / 4
+
+    def place(values: np.ndarray) -> np.ndarray:
+        return np.arcsinh((values - centre) / reach) if heavy else values
+
+    classes = bins.groupby("label", sort=False)
+    figure, (axes,) = new_figure(height=0.8 + max(1.4, 0.26 * classes.ngroups))
+    for row, (_, own) in enumerate(classes):
+        edges = place(np.append(own["low"], own["high"].iloc[-1]))
+        density = own["rows"].to_numpy() / np.diff(edges)
+        floor = row + 0.45
+        tops = floor - 0.9 * density / density.max()
+        style = {"color": BLUE, "alpha": 0.6, "edgecolor": "white", "linewidth": 0.2}
+        axes.bar(edges[:-1], tops - floor, np.diff(edges), floor, align="edge", **style)
+        axes.stairs(tops, edges, baseline=floor, color=BLUE, linewidth=0.7)
+    label_rows(axes, classes.groups, most=24)
+    axes.grid(False, axis="y")
+    axes.set(xlabel=short(bins["feature"].iloc[0], 70), ylabel="Class")
+    if heavy:
+        ticks = _ticks(place, ends, centre, reach)
+        axes.set_xticks(place(ticks), [f"{tick:,.10g}" for tick in ticks])
+    return figure, heavy
+
+
+def _middle(bins: pd.DataFrame) -> np.ndarray:
+    """The 5% and 95% quantiles of all classes together, as far as the bins tell."""
+    edges = np.unique(bins[["low", "high"]])
+    low, high, rows = (bins[name].to_numpy() for name in ("low", "high", "rows"))
+    below = np.clip((edges[:, None] - low) / (high - low), 0, 1) @ rows
+    return np.interp([0.05, 0.95], below / rows.sum(), edges)
+
+
+def _ticks(
+    place: Callable[[np.ndarray], np.ndarray],
+    ends: tuple[float, float],
+    centre: float,
+    reach: float,
+) -> np.ndarray:
+    """The roundest number near the middle of each of eight equal stretches of the axis."""
+    marks = centre + reach * np.sinh(np.linspace(*place(np.array(ends)), 33))
+    ticks = []
+    for low, high in zip(marks[1::4], marks[3::4], strict=True):
+        candidates = MaxNLocator(1, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)
+        ticks += [tick for tick in candidates if low <= tick <= high][:1]
+    return np.array(ticks)

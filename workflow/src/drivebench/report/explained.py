@@ -1,0 +1,46 @@
+"""What the sections that explain models share."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.figures.names import Names
+from drivebench.figures.regions import Panel, against_limit
+from drivebench.formats.recipe import Cell
+from drivebench.formats.results import CELL, StudyResults
+from drivebench.report.blocks import Figure
+from drivebench.report.lookup import ranked, standing
+
+OVERLAPPING = 0.99
+"""A higher limit is too close to a perfect score to be worth a figure."""
+
+
+def by_model(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.DataFrame]]:
+    """Each model's rows of an analysis, if it ran."""
+    if analysis in results.tables:
+        for cell, rows in results.table(analysis).groupby(CELL, sort=False):
+            yield Cell(*cell), rows
+
+
+def region_panels(results: StudyResults) -> dict[Cell, Panel]:
+    return {
+        cell: (grid, row["accuracy"])
+        for cell, grid in by_model(results, "decision_regions")
+        if (row := standing(results, cell)) is not None
+    }
+
+
+def limit_figure(results: StudyResults) -> Iterator[Figure]:
+    """Each model's error beside the Bayes error, if the classes overlap by a known amount."""
+    info, board = results.run.info, ranked(results)
+    if info.bayes_accuracy is None or info.bayes_accuracy > OVERLAPPING or board.empty:
+        return
+    board = board.assign(name=Names(results.run.study).models(board))
+    yield Figure(
+        f"bayes-limit-{info.name}",
+        against_limit(board.sort_values("accuracy", ascending=False), info.bayes_accuracy),
+        "Each model's error rate, beside a line at the Bayes error.",
+        f"{info.title}: the classes overlap, so in the long run no classifier errs on fewer than "
+        f"{1 - info.bayes_accuracy:.1%} of the rows. On a sample of {info.rows:,} rows a model can "
+        "land on either side of that limit by chance. Lines are 95% intervals.",
+    )

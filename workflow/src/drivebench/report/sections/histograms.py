@@ -1,0 +1,32 @@
+"""How the classes differ in the most important features."""
+
+from collections.abc import Iterator
+
+from drivebench.figures.histograms import class_histograms
+from drivebench.formats.results import StudyResults
+from drivebench.report.blocks import Block, Figure, Paragraph
+from drivebench.report.explained import by_model
+
+TITLE = "The most important features, class by class"
+ORDER = 610
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    for _, table in by_model(results, "histograms"):
+        shown, known = table["label"].nunique(), len(results.run.info.classes)
+        yield Paragraph(
+            "These are the numeric features that XGBoost finds most important. Bins are narrow "
+            "where rows crowd and wide where they are rare: a tree places them so that the values "
+            "are likeliest, and cross-validation chooses their number (TUBE, Schmidberger and "
+            "Frank 2005). Within a class, a bar's area is its share of the rows."
+            + f" {shown} of the {known:,} classes are shown."
+            * (shown < known)
+        )
+        for rank, (feature, bins) in enumerate(table.groupby("feature", sort=False), start=1):
+            figure, squeezed = class_histograms(bins)
+            counts = bins.groupby("label").size()
+            caption = f"{rank}. {feature}, with at most {counts.max()} bins to a class."
+            if squeezed:
+                caption += " Its tails are heavy, so the axis is logarithmic towards the ends."
+            alt = f"One histogram of {feature} for each class."
+            yield Figure(f"histogram-{rank}", figure, alt, caption)
