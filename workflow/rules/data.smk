@@ -6,8 +6,8 @@ rule table:
         "results/{dataset}/data/{name}.parquet",
     log:
         "results/{dataset}/logs/data/{name}.log",
-    retries: RETRIES
     priority: SESSION.priority("data")
+    retries: RETRIES
     conda:
         ENVIRONMENT
     threads: 1
@@ -25,8 +25,8 @@ rule folds:
         "results/{dataset}/folds/{name}.parquet",
     log:
         "results/{dataset}/logs/folds/{name}.log",
-    retries: RETRIES
     priority: SESSION.priority("folds")
+    retries: RETRIES
     conda:
         ENVIRONMENT
     threads: 1

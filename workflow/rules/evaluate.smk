@@ -6,8 +6,8 @@ rule cross_validate:
         "results/{dataset}/cells/{name}.parquet",
     log:
         "results/{dataset}/logs/cells/{name}.log",
-    retries: RETRIES
     priority: SESSION.priority("cells")
+    retries: RETRIES
     group:
         SESSION.group("cells")
     conda:
@@ -27,8 +27,8 @@ rule analyse:
         "results/{dataset}/analyses/{name}.parquet",
     log:
         "results/{dataset}/logs/analyses/{name}.log",
-    retries: RETRIES
     priority: SESSION.priority("analyses")
+    retries: RETRIES
     group:
         SESSION.group("analyses")
     conda:

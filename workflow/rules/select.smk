@@ -6,8 +6,8 @@ rule rank_features:
         "results/{dataset}/rankings/{name}.parquet",
     log:
         "results/{dataset}/logs/rankings/{name}.log",
-    retries: RETRIES
     priority: SESSION.priority("rankings")
+    retries: RETRIES
     conda:
         ENVIRONMENT
     threads: 1

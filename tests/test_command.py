@@ -1,0 +1,124 @@
+"""`drivebench run`, `retry` and `init`, and the Python API, as a user meets them."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+import drivebench as api
+from drivebench.cli import COMMANDS, main
+from support import ROOT, drivebench, snakemake
+
+LABELS = ["None", "<script>", "=1+1"]
+
+
+@pytest.fixture
+def faults():
+    random = np.random.default_rng(0)
+    y = random.permutation(120) % 3
+    return pd.DataFrame(
+        {
+            "I [A]": random.normal(y * 2),
+            "µ/°C": random.normal(size=120),
+            "machine": random.choice([*"ABCDEF"], 120),
+            "fault": np.array(LABELS)[y],
+        }
+    )
+
+
+def test_a_run_with_a_failing_model_and_its_retry(tmp_path, faults):
+    table, out = tmp_path / "pump 7 (new).csv", tmp_path / "my {out}"
+    faults.to_csv(table, index=False)
+    saved = table.read_bytes()
+    out.mkdir()
+    (out / "trouble").touch()
+    (tmp_path / "mine.py").write_bytes((ROOT / "tests" / "own_methods.py").read_bytes())
+
+    output = drivebench(
+        *("run", table.name, "--label", "fault", "--group", "machine", "--out", out.name),
+        *("--classifiers", "lda,mine.Moody", "--scalers", "raw", "--protocols", "grouped"),
+        cwd=tmp_path,
+    )
+    assert "[3/3]" in output
+    assert "grouped/raw/all/mine.Moody: failed. ValueError" in output
+    assert "drivebench retry --from 'my {out}'" in output
+    assert (tmp_path / output.rpartition("Report: ")[2].strip()).exists()
+    assert (out / "results" / "mlflow.db").exists()
+    assert table.read_bytes() == saved
+    written = yaml.safe_load((out / "config" / "pump 7 (new).yaml").read_bytes())
+    assert written["classifiers"] == ["lda", "mine.Moody"]
+
+    before = api.load_results(out)
+    assert sorted(before.leaderboard["classifier"]) == ["lda", "majority", "mine.Moody"]
+    assert set(before.predictions("grouped", "raw", "all", "lda")["prediction"]) == set(LABELS)
+
+    (out / "trouble").unlink()
+    output = drivebench("retry", "--from", out, cwd=ROOT)
+    assert output.count("/3] ") == 1
+    assert set(api.load_results(out).metrics["status"]) == {"ok"}
+    assert "nothing to retry" in drivebench("retry", cwd=out)
+
+
+def test_the_exit_status_says_when_no_model_succeeded(tmp_path, faults):
+    faults.to_csv(tmp_path / "t.csv", index=False)
+    settings = {"hyperparameters": {"knn": {"n_neighbors": 999}}, "tracking": {"enabled": False}}
+    (tmp_path / "more.yaml").write_text(yaml.safe_dump(settings))
+    options = "--label fault --classifiers knn --scalers raw --configfile more.yaml"
+    assert "No model succeeded" in drivebench(
+        "run", "t.csv", *options.split(), cwd=tmp_path, status=1
+    )
+    assert "n_neighbors" in (tmp_path / "reports" / "t.html").read_text()
+
+
+def test_the_api_runs_a_dataframe(tmp_path, faults):
+    settings = {"classifiers": ["lda"], "scalers": ["raw"], "tracking": {"enabled": False}}
+    results = api.run(faults, "fault", ignore=["machine"], out=tmp_path, **settings)
+    assert results.leaderboard["classifier"].tolist() == ["lda", "majority"]
+    truth = results.predictions("shuffled", "raw", "all", "lda").sort_values("row")["truth"]
+    assert truth.tolist() == faults["fault"].tolist()
+    with pytest.raises(api.InputError, match="'classifiers'"):
+        api.run(faults, "fault", out=tmp_path, clasifiers=["lda"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("t.csv --label falt", "'fault'"),
+        ("t.csv --label fault --classifiers kn", "'knn'"),
+        ("t.csv --label fault --protocols forward", "--time"),
+        ("t.csv --label fault --folds 1", "folds"),
+        ("t.csv --label fault --out t.csv", "is a file"),
+        ("t.csv --label fault --configfile t.csv", "key: value"),
+        ("t.csv --label fault --blind-groups A", "--group"),
+        ("gone.csv --label fault", "gone.csv"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(
+    tmp_path, monkeypatch, capsys, faults, options, message
+):
+    monkeypatch.chdir(tmp_path)
+    faults.to_csv("t.csv", index=False)
+    assert main(["run", *options.split()]) == 2
+    error = capsys.readouterr().err
+    assert message in error
+    assert len(error.splitlines()) <= 2
+    assert [file.name for file in tmp_path.iterdir()] == ["t.csv"]
+
+
+def test_init_gives_a_working_project_and_overwrites_nothing(tmp_path):
+    drivebench("init", "project", cwd=tmp_path)
+    project = tmp_path / "project"
+    assert "cross_validate" in snakemake(project, {}, "-n", project=project)
+    (project / "config" / "config.yaml").write_text("mine")
+    assert "Nothing was changed" in drivebench("init", "project", cwd=tmp_path, status=2)
+    assert (project / "config" / "config.yaml").read_text() == "mine"
+
+
+def test_help_lists_every_command_and_loads_no_numerical_library():
+    command = [sys.executable, "-X", "importtime", "-c", "from drivebench.cli import main; main()"]
+    done = subprocess.run([*command, "--help"], capture_output=True, text=True, check=True)
+    assert all(f"    {name} " in done.stdout for name in COMMANDS)
+    assert "numpy" not in done.stderr
