@@ -11,6 +11,7 @@ from drivebench.checks import run_checks
 from drivebench.config import methods
 from drivebench.config.datasets import BuiltIn, Table
 from drivebench.config.model import Config
+from drivebench.config.parse import refusal
 from drivebench.datasets import sensorless
 from drivebench.datasets.load import load
 from drivebench.formats.plan import AnalysisJob, CellJob, Job, Plan, RankJob, SplitJob, Study
@@ -177,6 +178,8 @@ class _Planner:
 
     def _ranking(self, split: SplitJob, selector: Method) -> RankJob:
         protocol, family = split.protocol.name, str(selector.base)
+        if family == "stable" and not self.info.group:
+            raise refusal("selectors", f"{selector.name} needs a group column (--group).")
         ranker = selector.model_copy(update={"name": family, "title": family})
         code = self.code.of(_TRAINING, ranker)
         job = RankJob(

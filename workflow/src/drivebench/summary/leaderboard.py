@@ -29,7 +29,9 @@ def leaderboard(metrics: pd.DataFrame, deciding: str, metric: str, rope: float) 
 def _ranked(metrics: pd.DataFrame, metric: str, rope: float) -> pd.DataFrame:
     cells = [folds for _, folds in metrics.groupby(CELL, sort=False)]
     ratio = metrics["n_test"].mean() / metrics["n_train"].mean()
-    board = pd.DataFrame([_describe(folds, ratio) for folds in cells])
+    # Repeats test the same rows again.
+    rows = min(cells[0]["n_test"].sum(), (cells[0]["n_train"] + cells[0]["n_test"]).max())
+    board = pd.DataFrame([_describe(folds, ratio, rows) for folds in cells])
     board = board.sort_values(metric, ascending=False, kind="stable", key=lambda s: s.round(12))
     board = board.assign(rank=pd.NA, verdict=None, **dict.fromkeys(Difference._fields, np.nan))
     board["p_holm"] = np.nan
@@ -38,14 +40,15 @@ def _ranked(metrics: pd.DataFrame, metric: str, rope: float) -> pd.DataFrame:
     board.loc[ranked[:1], "verdict"] = "leader"
     if len(ranked) > 1:
         leader, *others = (cells[position][metric].to_numpy() for position in ranked)
-        tests = pd.DataFrame([compare(other, leader, ratio, rope) for other in others], ranked[1:])
+        differences = [compare(other, leader, ratio, rope, rows) for other in others]
+        tests = pd.DataFrame(differences, ranked[1:])
         tests["p_holm"] = holm(tests["p_value"].to_numpy())
         tests["verdict"] = list(map(verdict, tests["p_holm"], tests["p_equivalent"]))
         board.loc[tests.index, tests.columns] = tests
     return board.astype({"rank": "Int64", "verdict": "str", "cause": "str"})
 
 
-def _describe(folds: pd.DataFrame, ratio: float) -> dict[str, Any]:
+def _describe(folds: pd.DataFrame, ratio: float, rows: int) -> dict[str, Any]:
     """A cell with a failed fold has no score: a mean of the others would flatter it."""
     failed = folds[folds["status"] != "ok"]
     row = (failed if len(failed) else folds).iloc[0][[*CELL, "status", "cause"]].to_dict()
@@ -55,7 +58,7 @@ def _describe(folds: pd.DataFrame, ratio: float) -> dict[str, Any]:
         values = folds[name].to_numpy()
         low, high = (np.nan, np.nan)
         if not len(failed):
-            low, high = interval(values, ratio, folds["n_test"].sum(), -1 if name == "mcc" else 0)
+            low, high = interval(values, ratio, rows, -1 if name == "mcc" else 0)
         row |= {name: values.mean(), f"{name}_std": folds[name].std(skipna=False)}
         row |= {f"{name}_low": low, f"{name}_high": high}
     row |= folds[_AVERAGED].astype(float).mean(skipna=False).to_dict()
