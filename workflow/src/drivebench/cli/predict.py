@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.formats.files import inert as inert
+    from drivebench.formats.files import inert
     from drivebench.shipping.model import load_model
     from drivebench.wording import quoted
 

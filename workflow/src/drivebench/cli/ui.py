@@ -3,6 +3,7 @@
 import argparse
 import os
 import socket
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -29,7 +30,10 @@ def execute(args: argparse.Namespace) -> int:
     if store.file and not store.file.exists():
         raise InputError(f"There is no {store}. Run the study again with tracking on to make it.")
     port = _free_port(args.port)
-    store.relocate()
+    try:
+        store.relocate()
+    except sqlite3.Error as error:
+        raise InputError(f"{store} cannot be opened: {error}.") from None
     print(f"MLflow UI for {store}: http://{HOST}:{port} (ready in a few seconds)", flush=True)
     command = [sys.executable, "-P", "-m", "mlflow", "server", f"--host={HOST}", f"--port={port}"]
     command += ["--workers=1", "--uvicorn-opts=--log-level warning"]
@@ -39,7 +43,7 @@ def execute(args: argparse.Namespace) -> int:
     }
     if store.file:
         command += ["--no-serve-artifacts", f"--default-artifact-root={store.artifacts}"]
-    os.execve(sys.executable, command, os.environ | settings)
+    return os.execve(sys.executable, command, os.environ | settings)
 
 
 def _free_port(wanted: int | None) -> int:

@@ -1,5 +1,6 @@
 """Refitting a cell on all training rows, and writing the model file."""
 
+import re
 import sys
 import warnings
 from dataclasses import dataclass
@@ -96,7 +97,9 @@ def _columns(data: Dataset, pipeline: Pipeline) -> list[Column]:
     numeric = [column for column in columns if column.kind == "numeric"]
     for column in numeric:
         column.low, column.high = map(_number, data.X[column.name].agg(["min", "max"]))
-    if "keep" in pipeline.named_steps:
+    # Without a header, only the full count of columns shows that none has shifted.
+    has_header = not all(re.fullmatch(r"column \d+", column.name) for column in columns)
+    if "keep" in pipeline.named_steps and has_header:
         # The prepared columns are the numeric ones, and then all the encoded categories.
         ((_, _, kept),) = pipeline["keep"].transformers
         for column in columns:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from sklearn.pipeline import Pipeline
 
 from drivebench.config.datasets import Reading
 from drivebench.datasets.tables import conform, read_features
-from drivebench.formats.info import Feature
+from drivebench.errors import InputError
+from drivebench.formats.info import Feature, Notice
 from drivebench.shipping import archive
 from drivebench.shipping.card import Card, Column
 from drivebench.wording import counted, listed, quoted
@@ -59,13 +61,23 @@ class Model:
         if isinstance(table, pd.DataFrame):
             X, notices = conform(table, features)
         else:
-            how = Reading(**reading)
-            how.missing = [*how.missing, *self._card.missing]
-            X, notices = read_features(Path(table), features, how)
+            X, notices = self._read(Path(table), features, Reading(**reading))
         doubts = [notice.message for notice in notices]
         for doubt in (*doubts, *_far_outside(X, self._used), *self._new_categories(X)):
             warnings.warn(doubt, stacklevel=2)
         return self._answers(X)
+
+    def _read(
+        self, path: Path, features: list[Feature], how: Reading
+    ) -> tuple[pd.DataFrame, list[Notice]]:
+        how.missing = [*how.missing, *self._card.missing]
+        try:
+            return read_features(path, features, how)
+        except InputError:
+            if self._card.origin == "study":  # its published file has no header
+                with suppress(InputError):
+                    return _read_in_order(path, self._card.columns, how)
+            raise
 
     def _answers(self, X: pd.DataFrame) -> pd.DataFrame:
         kinds = {c.name: "float64" if c.kind == "numeric" else "str" for c in self._card.columns}
@@ -97,6 +109,16 @@ def load_model(path: str | PathLike[str], trust: Collection[str] = ()) -> Model:
     `trust` lists the import paths of your own classes and functions, if the model has any.
     """
     return Model(*archive.read(Path(path), [trust] if isinstance(trust, str) else trust))
+
+
+def _read_in_order(
+    path: Path, columns: list[Column], how: Reading
+) -> tuple[pd.DataFrame, list[Notice]]:
+    places = [Feature(name=f"column {place + 1}") for place in range(len(columns))]
+    X, notices = read_features(path, places, how)
+    message = f"{path.name} has no header. Its first {len(columns)} columns were taken in order."
+    notices.append(Notice(code="no-header", message=message))
+    return X.set_axis([column.name for column in columns], axis=1), notices
 
 
 def _far_outside(X: pd.DataFrame, columns: list[Column]) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,7 +32,12 @@ def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
         for dataset in wanted:
             yield from _log_study(client, store.experiment(client, dataset), wanted[dataset])
 
-    if problem := attempt(store, steps, PATIENCE):
+    gc.disable()  # MLflow makes few cycles, and looking for them costs a tenth of this job
+    try:
+        problem = attempt(store, steps, PATIENCE)
+    finally:
+        gc.enable()
+    if problem:
         message = (
             f"The runs were not logged to MLflow at {store}: {problem}. "
             "The results and the report are complete, and the same command tries MLflow again."
@@ -79,13 +85,13 @@ def _fill(client: MlflowClient, run: Run, record: Record) -> None:
     from mlflow.entities import Metric, Param
 
     identity, time = run.info.run_id, run.info.start_time
+    if record.confusion is not None:  # first, as MLflow reads the whole run back to place it
+        with TemporaryDirectory() as folder:
+            write_csv(Path(folder, "confusion_matrix.csv"), record.confusion)
+            client.log_artifacts(identity, folder)
     client.log_batch(
         identity,
         [Metric(name, value, time, step) for name, value, step in record.metrics],
         [Param(*pair) for pair in record.params.items() if pair[0] not in run.data.params],
     )
-    if record.confusion is not None:
-        with TemporaryDirectory() as folder:
-            write_csv(Path(folder, "confusion_matrix.csv"), record.confusion)
-            client.log_artifacts(identity, folder)
     client.set_terminated(identity, "FINISHED" if record.tags["status"] == "ok" else "FAILED")
