@@ -6,6 +6,7 @@ from pydantic import PositiveInt
 from sklearn.inspection import permutation_importance
 from sklearn.pipeline import Pipeline
 
+from drivebench.analyses.columns import model_columns
 from drivebench.analyses.sampling import fit_on, some_folds, some_rows
 from drivebench.analyses.subject import Subject
 from drivebench.evaluate.fit import Fitted
@@ -46,25 +47,12 @@ def importance(
 
 def _impurity(fitted: Fitted, train: Dataset) -> np.ndarray | float:
     """The trees' own importance by column of the table. NaN if components replace the columns."""
-    steps = fitted.pipeline.named_steps
     own = getattr(fitted.estimator, "feature_importances_", None)
     if own is None:
         return np.nan
-    prepare, features = steps["prepare"], train.info.features
-    source = [place for place, feature in enumerate(features) if feature.kind == "numeric"]
-    if categorical := [place for place in range(len(features)) if place not in source]:
-        encoder = prepare.named_transformers_["categorical"]
-        for place, known, rare in zip(
-            categorical, encoder.categories_, encoder.infrequent_categories_, strict=True
-        ):
-            source += [place] * (len(known) - (0 if rare is None else len(rare) - 1))
-    if "keep" in steps:
-        source = [source[column] for column in steps["keep"].transformers[0][2]]
-    if "reduce" in steps:
-        if not hasattr(steps["reduce"], "get_support"):
-            return np.nan
-        source = [source[column] for column in steps["reduce"].get_support(indices=True)]
-    return np.bincount(source, own, len(features)) if len(source) == len(own) else np.nan
+    columns = model_columns(fitted.pipeline, train.X, train.info.features)
+    sources = train.X.columns.get_indexer([column.feature for column in columns])
+    return np.bincount(sources, own, train.X.shape[1]) if (sources >= 0).all() else np.nan
 
 
 def _twins(data: Dataset) -> pd.DataFrame:

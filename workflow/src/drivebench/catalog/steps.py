@@ -38,6 +38,12 @@ RANKINGS = {
     "top": Step(
         "top {}", "drivebench.selectors.importance.rank", _RANKER, "highest XGBoost importance"
     ),
+    "stable": Step(
+        "stable {}",
+        "drivebench.selectors.stability.eliminate_unstable",
+        {"step": 0.2, "rows": 3000, "folds": 5, "C": 30, "gamma": 0.25},
+        "most useful on held-out training groups",
+    ),
 }
 """Selectors named `<family><k>`. Each ranks the columns once per fold, and that serves every k."""
 

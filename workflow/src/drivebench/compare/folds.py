@@ -6,6 +6,7 @@ import numpy as np
 from scipy import stats
 
 ALPHA = 0.05
+_ROUNDING = 1e-12
 
 
 class Difference(NamedTuple):
@@ -31,7 +32,7 @@ def interval(
     Folds that show no spread, as a single one cannot, get Wilson's interval over the tested rows.
     """
     mean = float(np.mean(values))
-    if np.ptp(values) == 0:
+    if np.ptp(values) < _ROUNDING:
         hits = (mean - lowest) / (1 - lowest) * rows
         low, high = stats.binomtest(round(hits), rows).proportion_ci(1 - ALPHA, method="wilson")
         return min(mean, lowest + low * (1 - lowest)), max(mean, lowest + high * (1 - lowest))
@@ -39,14 +40,22 @@ def interval(
     return max(lowest, mean - half), min(1.0, mean + half)
 
 
-def compare(model: np.ndarray, leader: np.ndarray, test_to_train: float, rope: float) -> Difference:
-    """The corrected resampled t-test, and the Bayesian correlated t-test on the same spread."""
+def compare(
+    model: np.ndarray, leader: np.ndarray, test_to_train: float, rope: float, rows: float = np.inf
+) -> Difference:
+    """The corrected resampled t-test, and the Bayesian correlated t-test on the same spread.
+
+    Small folds can all differ alike by chance, and t would then be infinite. They get the error of
+    a count instead: that of the share of the tested `rows` on which the two must disagree.
+    """
     differences = model - leader
     mean = float(differences.mean())
     if len(differences) < 2:
         return Difference(mean, np.nan, np.nan, np.nan, np.nan)
-    # Folds that all differ alike have no spread; the floor turns 0/0 into the limit.
-    error = max(corrected_error(differences, test_to_train), 1e-12)
+    error = corrected_error(differences, test_to_train)
+    if error < _ROUNDING:
+        mean = round(mean, 12)
+        error = max(np.sqrt(abs(mean) / rows), _ROUNDING)
     degrees = len(differences) - 1
     below, within = stats.t.cdf([-rope, rope], degrees, loc=mean, scale=error)
     p_value = 2 * stats.t.sf(abs(mean) / error, degrees)

@@ -1,0 +1,171 @@
+"""The five criteria side by side, and the score against its cost."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from drivebench.catalog.classifiers import BASELINE, CLASSIFIERS
+from drivebench.figures import criteria as draw
+from drivebench.figures.names import Names, capital
+from drivebench.formats.results import StudyResults
+from drivebench.report import words
+from drivebench.report.analysed import analysed, failures, styles, titles
+from drivebench.report.assets import MISSING
+from drivebench.report.blocks import Block, Collapsible, Facts, Figure, Note, Paragraph, Table
+from drivebench.report.lookup import cell_of, ranked
+
+TITLE = "More than accuracy"
+ORDER = 500
+USUAL_LEVELS = {"noise": 0.25, "wrong_labels": 0.2}
+"""The table shows the measured level that is nearest to these."""
+NOT_MEASURED = "not measured"
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    models = _models(results)
+    if models.empty:
+        return
+    study = results.run.study
+    names = Names(study)
+    yield Paragraph(
+        f"Each classifier's best model ({names.protocols[study.protocol]}) by five criteria: "
+        f"{names.metric}, speed, robustness, scalability and interpretability."
+    )
+    yield _table(results, models)
+    yield Collapsible("What the columns mean", [_legend(names.metric)])
+    asked = results.run.config["analyses"]
+    if off := [name for name in ("robustness", "learning_curve") if name not in asked]:
+        yield Note(
+            f"Some criteria need more training and were not measured. Add {words.listing(off)} "
+            "to the list `analyses` in the config."
+        )
+    if len(models) > 1:
+        yield _costs(results, models)
+
+
+def _models(results: StudyResults) -> pd.DataFrame:
+    """The deciding protocol's models with a score, best first."""
+    models, metrics = ranked(results), results.metrics
+    tested = metrics.loc[metrics["protocol"] == results.run.study.protocol, "n_test"].mean()
+    return models.assign(
+        name=models["classifier"].map(titles(results)),
+        score=models[results.run.study.metric],
+        microseconds=1e6 * models["predict_seconds"] / tested,
+    )
+
+
+def _table(results: StudyResults, models: pd.DataFrame) -> Table:
+    study = results.run.study
+    names, board = Names(study), results.leaderboard
+    board = board[(board["protocol"] == study.protocol) & (board["classifier"] != BASELINE)]
+    first = board.drop_duplicates("classifier")  # a classifier with no score keeps its row
+    best = models.reindex(first.index).set_axis(first["classifier"])
+    frame = pd.DataFrame(
+        {
+            "Model": names.models(first),
+            capital(names.metric): best["score"],
+            "Training (s)": best["fit_seconds"],
+            "Prediction (µs)": best["microseconds"],
+        }
+    )
+    shown = {
+        capital(names.metric): [
+            words.score(score, study.metric) + " (not converged)" * bool(unconverged)
+            if status == "ok"
+            else status
+            for score, status, unconverged in zip(
+                best["score"], first["status"], first["folds_unconverged"], strict=True
+            )
+        ]
+    }
+    shares = study.metric in ("accuracy", "balanced_accuracy")
+    for analysis, header, values in [*_robustness(results), *_scalability(results)]:
+        frame[header] = values
+        ended = failures(results, analysis).set_index("classifier")["status"]
+        style = "{:+.1f} points" if shares else "{:+.3f}"
+        style, factor = ("×{:.1f}", 1) if header.startswith("Time") else (style, 100**shares)
+        shown[header] = [
+            ended.get(name, NOT_MEASURED) if pd.isna(value) else style.format(factor * value)
+            for name, value in frame[header].items()
+        ]
+    bases = [study.cell_job(cell_of(row)).recipe.classifier.base for _, row in first.iterrows()]
+    frame["Interpretability"] = [
+        CLASSIFIERS[base].interpretability if base else "not stated" for base in bases
+    ]
+    frame["Size (kB)"] = best["model_bytes"] / 1000
+    formats = dict.fromkeys(["Training (s)", "Prediction (µs)", "Size (kB)"], _amount)
+    caption = "Times are CPU time on one thread. Robustness and scalability are changes in score."
+    return Table("criteria", frame.reset_index(drop=True), caption, formats, shown)
+
+
+def _robustness(results: StudyResults) -> Iterator[tuple[str, str, pd.Series | float]]:
+    table = analysed(results, "robustness")
+    for kind, usual in USUAL_LEVELS.items():
+        noun = kind.replace("_", " ")
+        if table is None or (rows := table[table["kind"] == kind]).empty:
+            yield "robustness", f"With {noun}", np.nan
+            continue
+        means = rows.pivot_table("score", "classifier", "level")
+        level = min(means.columns[1:], key=lambda level: abs(level - usual))
+        yield "robustness", f"With {100 * level:g}% {noun}", means[level] - means[0]
+
+
+def _scalability(results: StudyResults) -> Iterator[tuple[str, str, pd.Series | float]]:
+    """From the point nearest to a tenth of the rows to all of them."""
+    table = analysed(results, "learning_curve")
+    if table is None or not (shares := sorted({*table["share"]} - {1})):
+        yield "learning_curve", "With more rows", np.nan
+        yield "learning_curve", "Time with more rows", np.nan
+        return
+    share = min(shares, key=lambda share: abs(np.log(share / 0.1)))
+    few, whole = (
+        table[table["share"] == each]
+        .groupby("classifier")[["score", "fit_seconds"]]
+        .mean(skipna=False)
+        for each in (share, 1)
+    )
+    more = f"{1 / share:.3g}× the rows"
+    growth = whole["fit_seconds"] / few["fit_seconds"].where(few["fit_seconds"] > 0)
+    yield "learning_curve", f"With {more}", whole["score"] - few["score"]
+    yield "learning_curve", f"Time with {more}", growth
+
+
+def _amount(value: float) -> str:
+    if pd.isna(value):
+        return MISSING
+    return (
+        f"{value:,.0f}" if value >= 10 else np.format_float_positional(value, 2, False, False, "-")
+    )
+
+
+def _legend(metric: str) -> Facts:
+    return Facts(
+        {
+            "Speed": "Training the classifier on one fold, without selection or tuning; and the "
+            "whole pipeline's time for a test fold, divided by its rows. A lone row is slower.",
+            "Robustness": f"The change in {metric} when noise of that share of each feature's "
+            "spread is added to the test rows, and when that share of training labels is wrong.",
+            "Scalability": f"The change in {metric}, and the factor on training time, from a "
+            "sample of the training rows to all of them.",
+            "Interpretability": "Stated for the kind of model, not measured. High: a person can "
+            "read it, if it is small. Medium: it shows examples or importances. Low: neither. "
+            "Size is that of the pickled pipeline.",
+        }
+    )
+
+
+def _costs(results: StudyResults, models: pd.DataFrame) -> Figure:
+    names = Names(results.run.study)
+    fronts = [
+        words.listing(names.models(draw.pareto_front(models[models[cost] > 0], cost)))
+        for cost in draw.COSTS
+    ]
+    return Figure(
+        "score-against-cost",
+        draw.score_against_cost(models, styles(results), names.metric),
+        f"Each model's {names.metric} against its training time and its time per prediction.",
+        "One mark for each model. The ringed ones form the Pareto front: no other is both faster "
+        f"and better. For training these are {fronts[0]}. For prediction: {fronts[1]}. "
+        "The front takes no account of how uncertain the scores are.",
+    )
