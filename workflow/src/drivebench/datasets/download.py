@@ -91,6 +91,19 @@ def _unpack(file: IO[bytes], name: str) -> bytes:
 
 
 def _download(url: str) -> bytes:
+    from requests import exceptions
+
+    try:
+        return _unpack(_receive(url), urlsplit(url).path)
+    except exceptions.SSLError:
+        raise OSError("no secure connection; REQUESTS_CA_BUNDLE names your certificates") from None
+    except (exceptions.ConnectionError, exceptions.Timeout):
+        raise OSError("no connection") from None
+    except exceptions.ChunkedEncodingError:
+        raise OSError("the download broke off") from None
+
+
+def _receive(url: str) -> BytesIO:
     import requests
     from tqdm import tqdm
 
@@ -106,7 +119,7 @@ def _download(url: str) -> bytes:
                 if received.tell() > _MOST_BYTES:
                     raise ValueError("far too large to be the drive data")
     received.seek(0)
-    return _unpack(received, urlsplit(url).path)
+    return received
 
 
 def _read_wheel() -> bytes:
@@ -115,6 +128,7 @@ def _read_wheel() -> bytes:
     with TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "pip", "download", _WHEEL, "--dest", folder]
         options = ["--no-deps", "--only-binary=:all:", "--no-input", "--retries=1"]
+        options += ["--disable-pip-version-check"]
         pip = subprocess.run([*command, *options], stderr=subprocess.PIPE, text=True, check=False)
         if pip.returncode:
             raise OSError(pip.stderr.strip().rpartition("\n")[2])

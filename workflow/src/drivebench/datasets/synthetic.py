@@ -20,7 +20,7 @@ def generate(name: str, seed: int, *, rows: int = 5500, block_strength: float = 
     """
     if not isinstance(rows, int) or rows < 2 * CLASSES:
         raise InputError(f"{name}: rows must be a whole number of at least {2 * CLASSES}.")
-    if not isinstance(block_strength, int | float) or block_strength < 0:
+    if not isinstance(block_strength, int | float) or not 0 <= block_strength < np.inf:
         raise InputError(f"{name}: block_strength must be a number of at least 0.")
     random = np.random.default_rng(seed)
     centres = random.normal(scale=1.3, size=(CLASSES, SIGNAL))
