@@ -25,8 +25,8 @@ def training_times(sets: pd.DataFrame, heading: str) -> Figure:
     if compared:
         ratios = panels[1]
         ratios.barh(rows - 0.18, sets["ratio"], 0.36, color=style.BLUE, label="ours")
-        published = {"color": style.ORANGE, "hatch": "///", "label": "published"}
-        ratios.barh(rows + 0.18, sets["published_ratio"], 0.36, **published)
+        theirs = sets["published_ratio"]
+        ratios.barh(rows + 0.18, theirs, 0.36, color=style.ORANGE, hatch="///", label="published")
         _finish(ratios, "Training, relative", "All features = 1", "{:.2f}")
         figure.legend(loc="outside lower center", ncols=2)
     labels = [

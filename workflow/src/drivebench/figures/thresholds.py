@@ -17,6 +17,8 @@ def threshold_curve(curves: dict[str, pd.DataFrame], title: str, share: float | 
     looks = zip(style.colours(len(curves)), cycle(_DASHES))
     for (name, points), (colour, dashes) in zip(curves.items(), looks, strict=True):
         look = {"color": colour, "linestyle": dashes, "label": style.short(name, 44)}
+        # Between two thresholds, precision does not change along a straight line.
+        look["drawstyle"] = "default" if share is None else "steps-post"
         sns.lineplot(
             points, x="x", y="y", estimator=None, sort=False, legend=False, ax=axes, **look
         )

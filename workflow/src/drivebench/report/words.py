@@ -50,7 +50,8 @@ def chance(value: float) -> str:
 
 
 def seconds(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.{1 if value >= 10 else 2}f}"
+    decimals = sum(value < limit for limit in (100, 10, 0.1))
+    return "< 0.001" if 0 < value < 0.001 else f"{value:,.{decimals}f}"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:

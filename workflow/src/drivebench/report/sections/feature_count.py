@@ -64,7 +64,7 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
         "shuffled", *plain[1:3], "xgboost"
     )
     caption = "Figure 3 of the study. " * is_study + (
-        f"{capital(names.metric)} under {names.protocols[plain.protocol]}, against the number of "
+        f"{capital(names.metric)} {names.under(plain.protocol)}, against the number of "
         "features kept. Each fold ranks them by XGBoost's importance on its own training rows."
     )
     name = f"feature-count-{plain.protocol}-{plain.scaler}-{plain.classifier}"

@@ -28,8 +28,9 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     yield from _leaks(results)
     failed = results.leaderboard.query("status != 'ok'")
     if len(failed) and len(models):
+        who = words.listing(failed["classifier"].map(names.classifiers).unique())
         yield Note(
-            "They have no score and no rank. The causes are under “What did not finish”.",
+            f"They belong to {who}, and have no score or rank. See “What did not finish”.",
             "error",
             f"{len(failed):,} of {words.count(len(results.leaderboard), 'cell')} did not finish.",
         )
@@ -54,10 +55,10 @@ def _no_pick(results: StudyResults, names: Names) -> Note:
     tried = models[models["protocol"] == protocol]
     if tried.empty:
         return Note("Only the majority baseline ran, so there is no model to pick.")
-    where = f" under {names.protocols[protocol]}" * bool((models["status"] == "ok").any())
+    where = f" {names.under(protocol)}" * bool((models["status"] == "ok").any())
     text = (
-        f"{words.count(len(tried), 'model')} ran, and none finished every fold, so there is nothing "
-        "to recommend. The causes are under “What did not finish”."
+        "None finished every fold, so there is nothing to recommend. All causes are under “What "
+        f"did not finish”; the commonest is: {tried['cause'].mode()[0]}"
     )
     return Note(text, "error", f"No model succeeded{where}.")
 
@@ -96,10 +97,13 @@ def _expectation(results: StudyResults, names: Names, best: pd.Series) -> Paragr
     def show(value: float) -> str:
         return words.score(value, metric)
 
-    text = f"The 95% interval runs from {show(best[f'{metric}_low'])} to {show(best[f'{metric}_high'])}"
+    low, high = best[f"{metric}_low"], best[f"{metric}_high"]
+    text = f"The 95% interval runs from {show(low)} to {show(high)}"
     folds = lookup.rows_of(results.metrics, lookup.cell_of(best))[metric]
     if folds.nunique() > 1:
-        text += f", and the {len(folds):,} folds from {show(folds.min())} to {show(folds.max())}"
+        text += (
+            f", and the {len(folds):,} folds range from {show(folds.min())} to {show(folds.max())}"
+        )
     text += "."
     if (floor := lookup.baseline(results, study.protocol)) is not None:
         text += f" Always naming the commonest class scores {show(floor[metric])}."
@@ -123,8 +127,11 @@ def _certainty(results: StudyResults, names: Names, models: pd.DataFrame) -> Par
         return Paragraph(text, "The ranking is untested.")
     floor = lookup.baseline(results, study.protocol)
     if floor is not None and floor["verdict"] != "worse":
-        text = "These folds do not show that any model is better than naming the commonest class."
-        return Paragraph(text, "No model is clearly ahead of the baseline.")
+        text = (
+            "Allowing for the number of models tried, these folds do not show that it is better "
+            "than naming the commonest class. More rows or more folds may tell."
+        )
+        return Paragraph(text, "It is not clearly ahead of the baseline.")
     if others.empty:
         return Paragraph("There is no other model to compare with.", "It beats the baseline.")
 
@@ -179,15 +186,16 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
 
     leader, worst = scores["shuffled"].idxmax(), drops.idxmax()
     model, before, after = change(leader)
-    published = ", the published protocol," * (results.run.info.origin == "study")
+    published = ", the published protocol" * (results.run.info.origin == "study")
     text = (
-        f"In shuffled folds{published} {model} leads with {before}; on "
+        f"In shuffled folds{published}, {model} leads with {before}; on "
         f"{caveats.unseen(results, study.protocol)} it scores {after}."
     )
     if worst != leader:
         model, before, after = change(worst)
         text += f" The largest drop is that of {model}, from {before} to {after}."
-    yield Paragraph(text, "Shuffled folds promise more.")
+    some = " some models" * bool(drops[leader] < results.run.config["ranking"]["rope"])
+    yield Paragraph(text, f"Shuffled folds flatter{some or ' the models'}.")
 
 
 def _leaks(results: StudyResults) -> Iterator[Note]:

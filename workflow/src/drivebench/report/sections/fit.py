@@ -61,7 +61,7 @@ def _gaps(results: StudyResults, names: Names, models: pd.DataFrame) -> Iterator
         {"training rows": models["train_accuracy"], "test rows": models["accuracy"]}
     ).set_axis(names.models(models))
     caption = (
-        f"Mean accuracy under {names.protocols[results.run.study.protocol]}. In a large table, "
+        f"Mean accuracy {names.under(results.run.study.protocol)}. In a large table, "
         "training accuracy is measured on a random sample of the training rows."
     )
     which = f" These are the best {MOST_MODELS} models." * (len(frame) > MOST_MODELS)

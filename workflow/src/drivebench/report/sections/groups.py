@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.figures.matrices import shaded
-from drivebench.figures.names import Names, capital
+from drivebench.figures.names import Names
 from drivebench.figures.style import short
 from drivebench.formats.results import StudyResults
 from drivebench.report import caveats, lookup, words
@@ -26,9 +26,10 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     cells = [lookup.cell_of(row) for _, row in best.iterrows()]
     parts = {names.model(cell): lookup.rows_of(table, cell).set_index("group") for cell in cells}
     scores = pd.DataFrame({model: rows["accuracy"] for model, rows in parts.items()})
+    scores = scores.sort_values(scores.columns[0], kind="stable")
     leader, column = scores.iloc[:, 0], str(results.run.info.group)
 
-    summary = f"{names.phrase(cells[0])} scores {words.score(leader.min())}"
+    summary = f"{names.phrase(cells[0])} scores {words.score(leader.min())} accuracy"
     if leader.nunique() == 1:
         summary += " in every group."
     else:
@@ -39,13 +40,11 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         )
     yield Paragraph(summary)
 
-    caption = f"Accuracy of each classifier's best model, under {names.protocols[protocol]}."
-    drawn, which = scores, ""
-    if len(scores) > MOST_GROUPS:
-        drawn = scores.loc[leader.nsmallest(MOST_GROUPS).index]
-        which = f" These are the {MOST_GROUPS} groups on which the first model does worst."
-    figure = shaded(drawn, "{:.2f}".format, 1, caveats.marked(results, capital(short(column))))
+    caption = f"Accuracy of each classifier's best model, {names.under(protocol)}."
+    drawn, which = scores.head(MOST_GROUPS), " The first model's worst groups come first."
+    which += f" These are {MOST_GROUPS} of {len(scores):,}." * (len(scores) > MOST_GROUPS)
+    figure = shaded(drawn, "{:.2f}".format, caveats.marked(results, short(column)))
     yield Figure("groups", figure, summary, caption + which)
     frame = scores.reset_index(names="Group")
-    frame.insert(1, "Rows tested", next(iter(parts.values()))["rows"].to_numpy())
+    frame.insert(1, "Rows tested", next(iter(parts.values()))["rows"][scores.index].to_numpy())
     yield Collapsible("The same as a table", [Table("groups", frame, caption, most=60)])

@@ -8,7 +8,7 @@ from drivebench.catalog.classifiers import BASELINE
 from drivebench.figures.names import METRIC_TITLES, Names, capital
 from drivebench.figures.scores import UNCONVERGED
 from drivebench.formats.results import StudyResults
-from drivebench.report import words
+from drivebench.report import caveats, words
 from drivebench.report.blocks import Block, Collapsible, Facts, Paragraph, Table
 
 TITLE = "Leaderboard"
@@ -18,10 +18,9 @@ ORDER = 100
 def blocks(results: StudyResults) -> Iterator[Block]:
     study, names = results.run.study, Names(results.run.study)
     for protocol, board in results.leaderboard.groupby("protocol", sort=False):
-        title = names.protocols[protocol]
         scores, tests = _scores(board, names, study.metric), list(_tests(results, board, names))
         if protocol != study.protocol:
-            yield Collapsible(f"The leaderboard of {title}", [scores, *tests])
+            yield Collapsible(f"The leaderboard {names.under(protocol)}", [scores, *tests])
             continue
         yield scores
         if tests:
@@ -83,13 +82,13 @@ def _method(results: StudyResults) -> Iterator[Block]:
             "undecided": "Neither. The folds are too few, or vary too much, to tell.",
         }
     )
-    text = (
-        "The tests and intervals allow for folds that share training rows. The leader was chosen "
-        "on the same folds, so its score is slightly optimistic; a blind test set avoids that."
-    )
-    if study.splits[study.protocol].protocol.base not in ("shuffled", "holdout"):
+    text = "The tests and intervals allow for folds that share training rows."
+    if not caveats.is_random(results, study.protocol):
         text += " They were derived for random splits, and are only approximate for these folds."
-    yield Paragraph(text)
+    yield Paragraph(
+        f"{text} The leader was chosen on the same folds, so its score is somewhat optimistic; "
+        "a blind test set avoids that."
+    )
 
 
 def _tests(results: StudyResults, board: pd.DataFrame, names: Names) -> Iterator[Table]:

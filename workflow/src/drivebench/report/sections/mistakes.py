@@ -49,7 +49,7 @@ def _mistakes(counts: pd.DataFrame) -> pd.DataFrame:
 
 def _summary(names: Names, cell: Cell, counts: pd.DataFrame) -> str:
     wrong = _mistakes(counts)
-    text = f"Under {names.protocols[cell.protocol]}, {names.phrase(cell)}"
+    text = f"{capital(names.under(cell.protocol))}, {names.phrase(cell)}"
     if wrong.empty:
         return f"{text} makes no mistake in {words.count(counts['count'].sum(), 'prediction')}."
     worst = wrong.iloc[0]

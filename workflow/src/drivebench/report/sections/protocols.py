@@ -100,8 +100,10 @@ def _figure(
         f"Each model's {names.metric} under each protocol. Change and place go from {other} to "
         f"{deciding}; the thin line is the 95% interval of the latter."
     )
-    if len(shown) < len(scores):
-        caption += f" These are the best {len(shown)} of {len(scores)} models that ran under both."
+    if len(shown) < len(drops):
+        caption += f" These are the best {len(shown)} of {len(drops)} models."
+    if len(drops) < len(scores):
+        caption += " A model that lacks one of the two scores is only in the table."
     label = caveats.marked(results, capital(names.metric))
     return Figure("protocols", dumbbells(drawn, label, (low, high), margin), summary, caption)
 
@@ -116,7 +118,7 @@ def _table(
     spreads = lookup.side_by_side(results, f"{results.run.study.metric}_std")
     statuses = lookup.side_by_side(results, "status")
     titles = {name: capital(names.protocols[name]) for name in scores}
-    frame = scores.rename(columns=titles).assign(Drop=drops)
+    frame = scores.rename(columns=titles).assign(Change=0 - drops)
     for name in places:
         frame[f"Place in {names.protocols[name]}"] = places[name].astype("Int64")
     frame.insert(0, "Model", _models(results, names, scores.index))
@@ -130,4 +132,4 @@ def _table(
         for name in scores
     }
     caption = f"{capital(names.metric)}, as mean ± standard deviation over the folds."
-    return Table("protocols", frame, caption, shown=shown)
+    return Table("protocols", frame, caption, {"Change": "{:+.3f}"}, shown)

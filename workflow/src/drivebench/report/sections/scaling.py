@@ -36,7 +36,7 @@ def _effect(results: StudyResults, names: Names, cells: pd.DataFrame) -> str:
     if scores.empty:
         return ""
     ranges = scores.max(axis="columns") - scores.min(axis="columns")
-    under = f"Under {names.protocols[cells['protocol'].iloc[0]]}"
+    under = f"{capital(names.under(cells['protocol'].iloc[0]))}"
     margin = words.margin(rope, metric)
     if ranges.max() < rope:
         return f"{under}, the scaling moves no classifier by as much as {margin}."
@@ -65,7 +65,7 @@ def _figure(results: StudyResults, names: Names, cells: pd.DataFrame) -> Figure:
     )
     is_study = results.run.info.origin == "study" and protocol == "shuffled"
     caption = "Figure 1 of the study. " * is_study
-    caption += f"{capital(names.metric)} with all features, under {names.protocols[protocol]}."
+    caption += f"{capital(names.metric)} with all features, {names.under(protocol)}."
     title = caveats.marked(results, capital(names.protocols[protocol]))
     groups, series = bars["group"].unique(), bars["series"].unique()
     if len(groups) * len(series) <= MOST_BARS and len(groups) <= MOST_GROUPS:
@@ -78,7 +78,7 @@ def _figure(results: StudyResults, names: Names, cells: pd.DataFrame) -> Figure:
         )
     else:
         grid = bars.pivot(index="group", columns="series", values="mean").loc[groups, series]
-        figure = shaded(grid, "{:.3f}".format, 1, title)
+        figure = shaded(grid, "{:.3f}".format, title)
         caption += " The leaderboard gives the spread, and marks what failed or did not converge."
     values = [
         f"{bar.group}, {bar.series}: {bar.gap or f'{bar.mean:.2f}'}" for bar in bars.itertuples()

@@ -42,10 +42,11 @@ def _effect(results: StudyResults, names: Names, cells: pd.DataFrame) -> str:
     for place, noun, sign in [(gains.idxmax(), "gain", 1), (gains.idxmin(), "loss", -1)]:
         if gains[place] * sign > 1e-12:
             row = pairs.loc[place]
+            before, after = (words.score(row[metric + end], metric) for end in ("_all", ""))
             text += (
                 f" The largest {noun} against all features is that of "
-                f"{names.phrase(lookup.cell_of(row))}, from "
-                f"{words.score(row[f'{metric}_all'], metric)} to {words.score(row[metric], metric)}."
+                f"{names.phrase(lookup.cell_of(row))}, {names.under(row['protocol'])}: from "
+                f"{before} to {after}."
             )
     return text
 
@@ -70,7 +71,7 @@ def _scores(results: StudyResults, names: Names, cells: pd.DataFrame) -> Table:
         header = capital(names.selectors[selector])
         frame[header] = scores[selector].to_numpy()
         shown[header] = list(texts[selector].fillna(MISSING))
-    under = f", under {protocols[0]}" * (protocols.nunique() == 1)
+    under = f", {names.under(rows['protocol'][0])}" * (protocols.nunique() == 1)
     caption = f"Mean {names.metric} on each feature set{under}."
     return Table("selection", frame, caption, shown=shown, csv=cells.drop(columns="text"))
 
@@ -104,8 +105,14 @@ def _frequencies(results: StudyResults, names: Names, wanted: set[str]) -> Itera
     if len(counts) > MOST_FEATURES:
         caption += f" These are the {MOST_FEATURES} chosen most often, of {len(counts):,}."
     label = caveats.marked(results, "Feature")
-    figure = shaded(counts.head(MOST_FEATURES), "{:.0f}".format, folds, label)
+    figure = shaded(counts.head(MOST_FEATURES), "{:.0f}".format, label)
     yield Figure("selection-frequency", figure, summary, caption)
     frame = counts.astype(int).reset_index(names="Feature")
-    table = Table("selection-frequency", frame, "The file has every selector.", csv=chosen, most=60)
+    table = Table(
+        "selection-frequency",
+        frame,
+        "Folds in which each feature was kept. The file has every selector.",
+        csv=chosen,
+        most=60,
+    )
     yield Collapsible("The same as a table", [table])

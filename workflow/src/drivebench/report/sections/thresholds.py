@@ -50,6 +50,6 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         ]
     )
     frame = pd.DataFrame({"ROC area": areas["roc"], "Average precision": areas["precision_recall"]})
-    protocol = names.protocols[results.run.study.protocol]
-    caption = f"From the scores of all folds together, under {protocol}."
+    protocol = names.under(results.run.study.protocol)
+    caption = f"From the scores of all folds together, {protocol}."
     yield Table("curve-areas", frame.reset_index(names="Model"), caption)

@@ -34,7 +34,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     if len(deciding):
         better = deciding[deciding["gain"].round(12) > 0]
         text += (
-            f" Under {names.protocols[study.protocol]}, tuning raised the {names.metric} of "
+            f" {capital(names.under(study.protocol))}, tuning raised the {names.metric} of "
             f"{len(better)} of {words.count(len(deciding), 'model')}."
         )
         if len(better):
