@@ -52,7 +52,8 @@ CLASSIFIERS = {
         "medium",
         {"n_neighbors": 5},
         {"n_neighbors": [1, 3, 5, 11, 25], "weights": ["uniform", "distance"]},
-        seconds=3,
+        fast="drivebench.classifiers.fast.knn.FastKNeighborsClassifier",
+        seconds=0.5,
         growth=2,
     ),
     "logreg": Classifier(
@@ -69,7 +70,8 @@ CLASSIFIERS = {
         "medium",
         {"n_estimators": 100, "max_depth": 3, "learning_rate": 0.1},
         {"max_depth": [2, 3, 6], "learning_rate": [0.1, 0.3], "colsample_bytree": [0.5, 1.0]},
-        seconds=6,
+        fast="drivebench.classifiers.fast.boost.FastXGBClassifier",
+        seconds=4,
     ),
     "perceptron": Classifier(
         "Perceptron",
@@ -90,8 +92,10 @@ CLASSIFIERS = {
         "Linear SVM",
         "sklearn.svm.LinearSVC",
         "high",
-        {"C": 1.0, "dual": False, "tol": 0.001},
+        # One class against ten is so ill-conditioned on the drive data that it takes minutes.
+        {"C": 1.0, "multiclass": "ovo", "dual": False, "tol": 0.01, "max_iter": 50},
         {"C": [0.01, 0.1, 1, 10]},
+        seconds=3,
     ),
     "naive_bayes": Classifier(
         "Naive Bayes",

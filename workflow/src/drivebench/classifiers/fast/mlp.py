@@ -26,6 +26,9 @@ class FastMLPClassifier(MLPClassifier):
     whether the kernel or the library's loop ran. Validation and prediction are inherited.
     """
 
+    coefs_: list[np.ndarray]
+    intercepts_: list[np.ndarray]
+
     def _fit_lbfgs(self, *args: Any, **kwargs: Any) -> None:
         self.engine_ = "library"
         super()._fit_lbfgs(*args, **kwargs)

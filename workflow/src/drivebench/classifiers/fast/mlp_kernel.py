@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from drivebench.classifiers.fast.compiling import helper, kernel
 from drivebench.classifiers.fast.products import multiply, multiply_transposed
 from drivebench.classifiers.fast.simd import (
     LANES,
     exp,
     if_greater,
-    kernel,
     load,
     maximum,
     single,
@@ -60,7 +60,7 @@ def _matrix(net: Network, flat: np.ndarray, layer: int) -> np.ndarray:
     return values.reshape(net.units[layer], net.units[layer + 1])
 
 
-@kernel
+@helper
 def _gather(X: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
     # Four samples at a time, so that their cache misses overlap.
     last = len(rows) - 1
@@ -72,7 +72,7 @@ def _gather(X: np.ndarray, rows: np.ndarray, inputs: np.ndarray) -> None:
             inputs[k, at], inputs[k, at + 1], inputs[k, at + 2], inputs[k, at + 3] = values
 
 
-@kernel
+@helper
 def _forward(net: Network) -> None:
     """Leave the logits in the last layer."""
     depth = len(net.units) - 1
@@ -86,7 +86,7 @@ def _forward(net: Network) -> None:
                 store(out, (unit, at), maximum(floor, load(out, (unit, at)) + bias))
 
 
-@kernel
+@helper
 def _output_error(net: Network, targets: np.ndarray, rows: np.ndarray, max_loss: float) -> float:
     """Set the last layer's deltas to probability minus truth, and return the summed loss.
 
@@ -118,7 +118,7 @@ def _output_error(net: Network, targets: np.ndarray, rows: np.ndarray, max_loss:
     return loss
 
 
-@kernel
+@helper
 def _backward(net: Network) -> None:
     """Sum the loss's gradient over the batch."""
     for layer in range(len(net.units) - 2, -1, -1):
@@ -139,7 +139,7 @@ def _backward(net: Network) -> None:
                 store(earlier, (unit, at), passed)
 
 
-@kernel
+@helper
 def _penalise(net: Network, alpha: float) -> float:
     """Add the L2 penalty's gradient, and return the penalty."""
     squares = single(0)
@@ -155,7 +155,7 @@ def _flush(value: float, least: float) -> np.float32:
     return np.float32(0) if abs(value) < np.float32(least) else np.float32(value)
 
 
-@kernel
+@helper
 def _adam(net: Network, settings: Settings, samples: int, step: int) -> None:
     beta_1, beta_2 = settings.beta_1, settings.beta_2
     rate = np.float32(settings.learning_rate * np.sqrt(1 - beta_2**step) / (1 - beta_1**step))

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from drivebench.classifiers.fast.simd import LANES, TILE, kernel, load, single, store, total
+from drivebench.classifiers.fast.compiling import helper
+from drivebench.classifiers.fast.simd import LANES, TILE, load, single, store, total
 
 
-@kernel
+@helper
 def multiply(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
     """out = a @ b, with rows in multiples of TILE and columns in multiples of LANES."""
     for row in range(0, out.shape[0], TILE):
@@ -23,7 +24,7 @@ def multiply(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
             store(out, (row + 3, column), s3)
 
 
-@kernel
+@helper
 def multiply_transposed(a: np.ndarray, b: np.ndarray, out: np.ndarray) -> None:
     """out = a @ b.T, for even numbers of rows whose length is a multiple of LANES."""
     for i in range(0, a.shape[0], 2):

@@ -4,9 +4,6 @@ Numba's own vectoriser keeps no tile of sums in registers and cannot vectorise e
 These are LLVM's generic vectors, which it lowers to whatever the processor has.
 
 Nothing here checks bounds: callers pad their rows to a multiple of LANES.
-
-Numba's cache watches only the file that defines a kernel, not the files that it calls into.
-After editing this package, delete its `__pycache__/*.nbi`.
 """
 
 import operator
@@ -23,8 +20,6 @@ LANES = 16
 # Rows computed together. Four vectors of sums fill half of AVX2's registers, which is enough to
 # hide the latency of a multiply-add and leaves room for the operands.
 TILE = 4
-
-kernel = njit(nogil=True, cache=True, error_model="numpy")
 
 
 def padded(size: int, multiple: int) -> int:
@@ -100,15 +95,19 @@ _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array, index = signature.args[:2]
     positions = [
         context.cast(builder, value, source, types.intp)
         for value, source in zip(cgutils.unpack_tuple(builder, args[1]), index, strict=True)
     ]
     data = context.make_array(array)(context, builder, args[0])
-    pointer = cgutils.get_item_pointer(context, builder, array, data, positions)
-    return builder.bitcast(pointer, context.get_value_type(Vector(array.dtype)).as_pointer())
+    return cgutils.get_item_pointer(context, builder, array, data, positions)
+
+
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    vector = context.get_value_type(Vector(signature.args[0].dtype))
+    return builder.bitcast(_element(context, builder, signature, args), vector.as_pointer())
 
 
 @intrinsic
@@ -127,6 +126,22 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
     fits = array.layout == "C" and value == Vector(array.dtype)
+    return (types.void(array, index, value), emit) if fits else None
+
+
+@intrinsic
+def add_complex(_: Any, array: Any, index: Any, value: Any) -> Any:
+    """`array[index] += value` for complex128 in one addition, where numba would use two."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        both = ir.VectorType(ir.DoubleType(), 2)
+        pointer = builder.bitcast(_element(context, builder, signature, args), both.as_pointer())
+        parts = both(None)
+        for lane, part in enumerate(cgutils.unpack_tuple(builder, args[2], 2)):
+            parts = builder.insert_element(parts, part, ir.IntType(32)(lane))
+        builder.store(builder.fadd(builder.load(pointer, align=8), parts), pointer, align=8)
+
+    fits = array.dtype == value == types.complex128
     return (types.void(array, index, value), emit) if fits else None
 
 

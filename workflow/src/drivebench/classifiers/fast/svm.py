@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from drivebench.classifiers.fast.svm_kernel import Formula
 
 KERNELS = ("rbf", "poly", "sigmoid")
+# With fewer rows, libsvm is done before numba has loaded.
+MIN_ROWS = 1000
 MAX_CLASSES = 256
 # Coordinates, in units of the kernel's width, that float32 still resolves to about 1e-4.
 MAX_COORDINATE = 2048
@@ -27,15 +29,16 @@ class FastSVC(SVC):
     """
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        vars(self).pop("engine_", None)
+        self.__dict__.pop("engine_", None)
         super().fit(X, y, sample_weight=sample_weight)
-        vars(self).setdefault("engine_", "library")
+        self.__dict__.setdefault("engine_", "library")
         return self
 
     def _dense_fit(
         self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray, *args: Any, **kwargs: Any
     ) -> None:
-        if sample_weight.size == 0 and self._has_fast_settings() and self._fast_fit(X, y):
+        suits = sample_weight.size == 0 and len(X) >= MIN_ROWS
+        if suits and self._has_fast_settings() and self._fast_fit(X, y):
             self.engine_ = "fast"
         else:
             super()._dense_fit(X, y, sample_weight, *args, **kwargs)

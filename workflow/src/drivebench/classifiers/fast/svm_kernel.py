@@ -5,26 +5,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from drivebench.classifiers.fast.compiling import helper, kernel
+from drivebench.classifiers.fast.points import RUN, Points
 from drivebench.classifiers.fast.products import multiply
 from drivebench.classifiers.fast.simd import (
     LANES,
     TILE,
-    aligned_zeros,
     exp,
     if_greater,
-    kernel,
     load,
     maximum,
-    padded,
     single,
     store,
 )
 
 RBF, POLY, SIGMOID = range(3)
 KINDS = {"rbf": RBF, "poly": POLY, "sigmoid": SIGMOID}
-# Terms summed in float32 before the sum moves to float64. A class's terms share their sign, so a
-# longer run would round away the small difference between two classes that decides the vote.
-RUN = 32
 
 
 class Formula(NamedTuple):
@@ -35,22 +31,7 @@ class Formula(NamedTuple):
     coef0: float
 
 
-class Points(NamedTuple):
-    """Points padded with zeros, in the two layouts that `kernel_rows` reads."""
-
-    rows: np.ndarray  # [point, feature]
-    panels: np.ndarray  # [point // LANES, feature, point % LANES]
-
-
-def pack(X: np.ndarray) -> Points:
-    rows = np.zeros((padded(len(X), RUN), X.shape[1]), np.float32)
-    rows[: len(X)] = X
-    panels = aligned_zeros((len(rows) // LANES, X.shape[1], LANES))
-    panels[:] = rows.reshape(-1, LANES, X.shape[1]).transpose(0, 2, 1)
-    return Points(rows, panels)
-
-
-@kernel
+@helper
 def kernel_rows(formula: Formula, tile: np.ndarray, panels: np.ndarray, out: np.ndarray) -> None:
     """out[r, c] = K(tile[r], point c of the panels), for TILE rows."""
     for panel in range(len(panels)):
@@ -108,7 +89,11 @@ def diagonal(formula: Formula, points: Points) -> np.ndarray:
 def weighted_sums(
     formula: Formula, weights: np.ndarray, support: np.ndarray, panels: np.ndarray
 ) -> np.ndarray:
-    """weights @ K(support, points of the panels), in float64."""
+    """weights @ K(support, points of the panels), in float64.
+
+    Only RUN terms are summed in float32. A class's terms share their sign, so a longer run would
+    round away the small difference between two classes that decides the vote.
+    """
     columns = len(panels) * LANES
     block = np.empty((RUN, columns), np.float32)
     part = np.empty((len(weights), columns), np.float32)

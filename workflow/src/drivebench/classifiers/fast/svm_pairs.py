@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from drivebench.classifiers.fast.points import pack
 from drivebench.classifiers.fast.simd import TILE, aligned_zeros, padded
-from drivebench.classifiers.fast.svm_kernel import Formula, diagonal, pack, weighted_sums
+from drivebench.classifiers.fast.svm_kernel import Formula, diagonal, weighted_sums
 from drivebench.classifiers.fast.svm_smo import Cache, Pair, solve
 
 CACHE_BYTES = 512 * 2**20

@@ -13,18 +13,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba import njit
 
+from drivebench.classifiers.fast.compiling import helper, kernel
+from drivebench.classifiers.fast.points import Points
 from drivebench.classifiers.fast.simd import (
     LANES,
     TILE,
     double,
     if_greater,
-    kernel,
     load,
     maximum,
     single,
     store,
 )
-from drivebench.classifiers.fast.svm_kernel import Formula, Points, kernel_rows
+from drivebench.classifiers.fast.svm_kernel import Formula, kernel_rows
 
 MIN_CURVATURE = 1e-12
 
@@ -47,7 +48,7 @@ class Pair(NamedTuple):
     upper: np.ndarray
 
 
-@kernel
+@helper
 def _fetch(pair: Pair, cache: Cache, side: int, point: int) -> None:
     """Bring a point's row into the cache.
 
@@ -74,7 +75,7 @@ def _row(pair: Pair, cache: Cache, side: int, point: int, other: int) -> np.ndar
 
 
 @njit(forceinline=True)
-def _winner(best: Any, starts: Any, scratch: np.ndarray) -> tuple[float, int]:
+def _winner(best: Any, starts: Any, scratch: np.ndarray) -> tuple[np.float32, int]:
     """The greatest of the lanes' maxima and its position, given where each one's vector starts."""
     store(scratch, (0, 0), best)
     store(scratch, (1, 0), starts)
