@@ -17,8 +17,9 @@ extra_cells:
     classifiers: [naive_bayes, qda, gmm_bayes, tree, random_forest, adaboost, gradient_boosting,
                   xgboost, voting]
   # The best model that other papers quote.
-  - scalers: [minmax]
+  - protocols: [shuffled]
+    scalers: [minmax]
     selectors: [rfe25]
     classifiers: [knn]
 
-analyses: [tree_rules, tree_pruning, histograms]
+analyses: [tree_rules, tree_pruning, loss_curves, histograms]

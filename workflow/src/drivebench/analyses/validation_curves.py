@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
+from drivebench.analyses.sampling import some_folds, some_rows
 from drivebench.analyses.subject import Subject
 from drivebench.formats.dataset import Dataset
 
@@ -42,20 +43,23 @@ def validation_curves(
 ) -> pd.DataFrame:
     """`vary` gives values by classifier and setting. Each fit sees at most `rows` rows."""
     classifier, seed = subject.recipe.classifier, subject.recipe.seed
-    parts = [
-        (_sample(subject.train(fold), rows, seed), _sample(subject.test(fold), SCORED_ROWS, seed))
-        for fold in range(min(folds, len(subject.folds)))
-    ]
+    parts = {
+        fold: (
+            some_rows(subject.train(fold), rows, seed),
+            some_rows(subject.test(fold), SCORED_ROWS, seed),
+        )
+        for fold in some_folds(subject, folds)
+    }
     settings = DEFAULTS.get(classifier.base, {})
     if settings is _NEIGHBOURS:
-        fewest = min(train.info.rows for train, _ in parts)
+        fewest = min(train.info.rows for train, _ in parts.values())
         settings = {key: [k for k in values if k <= fewest] for key, values in settings.items()}
     found = [
         {"setting": setting, "value": str(value), "fold": fold, "n_train": train.info.rows}
         | _trial(subject, fold, train, test, {setting: value})
         for setting, values in (vary or {}).get(classifier.name, settings).items()
         for value in values
-        for fold, (train, test) in enumerate(parts)
+        for fold, (train, test) in parts.items()
     ]
     texts = dict.fromkeys(["setting", "value", "status", "cause"], "str")
     scores = {"train_accuracy": "float", "test_accuracy": "float", "converged": "boolean"}
@@ -70,12 +74,8 @@ def _trial(
         fitted = subject.fit(fold, train, **setting)
         scores = {
             f"{name}_accuracy": np.mean(fitted.pipeline.predict(data.X) == data.y)
-            for name, data in (("train", _sample(train, SCORED_ROWS, 0)), ("test", test))
+            for name, data in (("train", some_rows(train, SCORED_ROWS, 0)), ("test", test))
         }
     except Exception as error:  # one value that a model refuses must not cost the curve
         return {"status": "failed", "cause": f"{type(error).__name__}: {error}"}
     return {"status": "ok", "converged": fitted.outcome.converged, **scores}
-
-
-def _sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    return data.take(np.sort(np.random.default_rng(seed).permutation(data.info.rows)[:rows]))

@@ -5,6 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
+from drivebench.errors import InputError
+
 if TYPE_CHECKING:
     from drivebench.config.datasets import Reading, Table
 
@@ -27,9 +29,16 @@ def add_reading_options(parser: ArgumentParser) -> None:
 
 
 def reading_from(args: Namespace) -> Reading:
+    from pydantic import ValidationError
+
     from drivebench.config.datasets import Reading
 
-    return Reading(**{option: getattr(args, option) for option in Reading.model_fields})
+    try:
+        return Reading(**{option: getattr(args, option) for option in Reading.model_fields})
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        problem = first["msg"].removeprefix("Value error, ")
+        raise InputError(f"--{first['loc'][0]}: {problem}.") from None
 
 
 def add_table_options(parser: ArgumentParser) -> None:

@@ -1,10 +1,19 @@
 """The entries of the config's `datasets` list."""
 
+import codecs
 import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, Field, Tag
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    Field,
+    Tag,
+    field_validator,
+)
 from pydantic import model_validator as validator
 
 
@@ -66,6 +75,23 @@ class Reading(Section):
     """The decimal mark."""
     missing: list[str] = []
     """Further words or numbers that mean an empty cell."""
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(name or "utf-8")
+        except LookupError:
+            raise ValueError(f"{name!r} is no encoding; try utf-8, cp1252 or utf-16") from None
+        return name and codecs.lookup(name).name
+
+    @field_validator("separator")
+    @classmethod
+    def _one_character(cls, mark: str | None) -> str | None:
+        mark = "tab" if mark == r"\t" else mark
+        if mark not in (None, "tab", "space") and (len(mark) != 1 or mark in '"\r\n'):
+            raise ValueError("give one character other than a quote, or tab, or space")
+        return mark
 
 
 class Table(Reading):

@@ -1,14 +1,24 @@
 """Curves that compare training rows with rows held out: by a setting, or as training goes on."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from drivebench.figures.style import BLUE, GREY, ORANGE, RED, log_axis, new_figure, short
+from drivebench.figures.style import BLUE, INK, ORANGE, RED, log_axis, new_figure, short
 
-SMALL = {"width": 3.6, "height": 2.7}
-_TRAINING = {"color": ORANGE, "linestyle": "--", "label": "training rows"}
+SMALL: dict[str, Any] = {"width": 3.6, "height": 2.9}
+_LEGEND: dict[str, Any] = {
+    "loc": "outside lower center",
+    "ncols": 3,
+    "fontsize": 7.5,
+    "columnspacing": 0.8,
+    "handlelength": 1.5,
+    "handletextpad": 0.4,
+}
+_TRAINING: dict[str, Any] = {"color": ORANGE, "linestyle": "--", "label": "training rows"}
 
 
 def accuracy_lines(axes: Axes, table: pd.DataFrame, along: str) -> None:
@@ -37,7 +47,7 @@ def validation_curve(table: pd.DataFrame, title: str, limit: float | None) -> Fi
     axes.set_xticks(range(len(values)), labels, **slanted)
     axes.set(xlim=(-0.4, len(values) - 0.6), xlabel=short(table["setting"].iloc[0]))
     axes.set(title=short(title, 40), ylabel="Accuracy")
-    axes.legend(fontsize=8)
+    figure.legend(**_LEGEND)
     return figure
 
 
@@ -46,11 +56,11 @@ def loss_curve(table: pd.DataFrame, title: str) -> Figure:
     first = table.iloc[0]
     marker = {"marker": "o", "markersize": 2.5} if len(table) <= 30 else {}
     axes.plot(table["step"], table["train_loss"], **_TRAINING, **marker)
-    label = f"validation: {first['validation']}"
+    label = first["validation"]
     axes.plot(table["step"], table["validation_loss"], color=BLUE, label=label, **marker)
     if not table["kept"].iloc[-1]:
-        kept = table["step"][table["kept"]].iloc[0]
-        axes.axvline(kept, color=GREY, linestyle=":", label="weights kept")
+        kept = table[table["kept"]]
+        axes.plot(kept["step"], kept["validation_loss"], "D", color=INK, label="weights kept")
     losses = table[["train_loss", "validation_loss"]].to_numpy()
     if 0 < 30 * losses.min() < losses.max():
         log_axis(axes, "y")
@@ -59,5 +69,5 @@ def loss_curve(table: pd.DataFrame, title: str) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.set(title=short(title, 40), xlabel=first["unit"].title())
     axes.set(ylabel=first["loss"].capitalize())
-    axes.legend(fontsize=8)
+    figure.legend(**_LEGEND)
     return figure

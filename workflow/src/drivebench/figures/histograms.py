@@ -30,9 +30,10 @@ def class_histograms(bins: pd.DataFrame) -> tuple[Figure, bool]:
         density = own["rows"].to_numpy() / np.diff(edges)
         floor = row + 0.45
         tops = floor - 0.9 * density / density.max()
-        style = {"color": BLUE, "alpha": 0.6, "edgecolor": "white", "linewidth": 0.2}
-        axes.bar(edges[:-1], tops - floor, np.diff(edges), floor, align="edge", **style)
+        axes.stairs(tops, edges, baseline=floor, fill=True, color=BLUE, alpha=0.4)
         axes.stairs(tops, edges, baseline=floor, color=BLUE, linewidth=0.7)
+        axes.vlines(edges[:-1], floor, tops, color=BLUE, linewidth=0.3)
+    axes.use_sticky_edges = False
     label_rows(axes, classes.groups, most=24)
     axes.grid(False, axis="y")
     axes.set(xlabel=short(bins["feature"].iloc[0], 70), ylabel="Class")

@@ -41,7 +41,7 @@ def top_levels(nodes: pd.DataFrame) -> Figure:
         elif goes_on:
             lines = [f"… {leaves[node.Index]:,} more leaves", rows]
         else:
-            question = textwrap.wrap(short(f"{node.question}?", 3 * letters - 10), letters)
+            question = _question(node.question, letters)
             lines = [*question, f"{rows}, {node.criterion} {node.impurity:.3f}"]
         face = "#d9f0e8" if is_leaf else "white" if goes_on else "#e1eff8"
         box = {"boxstyle": "round,pad=0.4", "facecolor": face, "edgecolor": GREY}
@@ -50,6 +50,15 @@ def top_levels(nodes: pd.DataFrame) -> Figure:
         if node.depth:
             _branch(axes, node.depth, top["across"][node.parent], node.across, node.branch)
     return figure
+
+
+def _question(text: str, letters: int) -> list[str]:
+    """A long name is shortened, and a threshold never."""
+    name, sign, threshold = text.rpartition(" <= ")
+    if not sign:
+        return textwrap.wrap(short(f"{text}?", 3 * letters - 10), letters)
+    ending = f"≤ {threshold}?".replace(" ", "\N{NO-BREAK SPACE}")
+    return textwrap.wrap(f"{short(name, 2 * letters - 4)} {ending}", max(letters, len(ending)))
 
 
 def _branch(axes: Axes, depth: int, start: float, end: float, answer: str) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import shutil
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -64,7 +65,9 @@ def _log(client: MlflowClient, experiment: str, record: Run, cell: Cell, exporte
         tags=as_text(data_tags(record) | versions | {_KEY: key, "cell": str(cell)}),
         params=as_text(cell._asdict() | {"metric": card.metric, "score": card.score}),
     )
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, warnings.catch_warnings():
+        # MLflow asks for an example, which would copy the user's rows into the store.
+        warnings.filterwarnings("ignore", ".*input example")
         client.log_model_artifacts(model.model_id, str(_save(exported, Path(scratch))))
     client.finalize_logged_model(model.model_id, "READY")
     if run:

@@ -9,7 +9,7 @@ import pandas as pd
 from drivebench.config.datasets import Reading, Table
 from drivebench.datasets.tables.features import categories, choose_features, describe
 from drivebench.datasets.tables.files import read_sheet
-from drivebench.datasets.tables.labels import count_classes, read_labels, whole
+from drivebench.datasets.tables.labels import count_classes, note_lookalikes, read_labels, whole
 from drivebench.datasets.tables.matching import match
 from drivebench.datasets.tables.sheet import Sheet, is_position
 from drivebench.datasets.tables.times import read_times
@@ -119,6 +119,7 @@ def _groups(sheet: Sheet, name: str) -> np.ndarray:
             f"{sheet.where(groups.isna().idxmax(), name)}: the group is missing. "
             "Every row needs one, also where Excel shows merged cells."
         )
+    note_lookalikes(sheet, name, groups, "similar-values")
     return groups.to_numpy(dtype=object)
 
 

@@ -1,21 +1,23 @@
 """Text whose cells are parted by commas, semicolons, tabs, bars or spaces."""
 
-import codecs
 import csv
 import io
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from drivebench.config.datasets import Reading
 from drivebench.datasets.tables.grid import Grid, collect
-from drivebench.datasets.tables.numbers import is_number
+from drivebench.datasets.tables.numbers import is_number, table_mark
 from drivebench.errors import InputError
 from drivebench.formats.info import Notice
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # the refusal says it better
+
 _KINDS = "drivebench reads CSV, TSV, space-separated text, Excel and Parquet."
 _OTHER_FORMATS = {
     r"%PDF": "a PDF document",
@@ -24,17 +26,16 @@ _OTHER_FORMATS = {
     r"version https://git-lfs": "a Git LFS pointer",
     r"(%.*\s+)*@relation\b": "ARFF",
 }
+_BINARY = re.compile(r"[\0-\x08\x0e-\x19]")
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 500_000
 
 
 def read(source: str, content: bytes, reading: Reading) -> Grid:
-    encodings = [reading.encoding] if reading.encoding else _ENCODINGS
-    decoded = from_bytes(content, cp_isolation=encodings, threshold=100).best()
-    if decoded is None or (text := str(decoded)).count("\0", 0, 1000) > len(text[:1000]) / 20:
-        raise InputError(
-            f"{source} is no table, or not {reading.encoding or 'UTF-8, UTF-16 or Windows'} text "
-            f"(--encoding). {_KINDS}"
-        )
+    encodings = [reading.encoding] if reading.encoding else ["utf-8", "cp1252"]
+    decoded = UnicodeDammit(content, user_encodings=encodings)
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+    if decoded.contains_replacement_characters or _is_binary(text[:2000]):
+        raise InputError(f"{source} is no table, or its text needs --encoding. {_KINDS}")
     for pattern, kind in _OTHER_FORMATS.items():
         if re.match(pattern, text[:2000].lstrip(), re.IGNORECASE):
             raise InputError(f"{source} is no table: it looks like {kind}. {_KINDS}")
@@ -49,12 +50,15 @@ def read(source: str, content: bytes, reading: Reading) -> Grid:
     if declared:
         next(rows)
     grid = collect(source, rows, separator)
-    if codecs.lookup(decoded.encoding).name == "cp1252" and not (
-        reading.encoding or text.isascii()
-    ):
-        message = "Read as Western European Windows text. If names look wrong, give --encoding."
+    if not encoding.startswith("utf") and encoding != reading.encoding and not text.isascii():
+        message = f"The text was read as {encoding}. If names look wrong, give --encoding."
         grid.notices.append(Notice(code="encoding", message=message))
-    return grid
+    # Semicolons go with decimal commas, so there 1.234 proves nothing.
+    return replace(grid, decimal=table_mark(grid.cells) or (None if separator == ";" else "."))
+
+
+def _is_binary(text: str) -> bool:
+    return len(_BINARY.findall(text)) > len(text) / 20
 
 
 def _reader(

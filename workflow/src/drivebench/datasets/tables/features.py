@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.datasets.tables import numbers
-from drivebench.datasets.tables.labels import whole
+from drivebench.datasets.tables.labels import note_lookalikes, whole
 from drivebench.datasets.tables.sheet import Sheet
 from drivebench.datasets.tables.times import are_dates
 from drivebench.formats.info import Feature
@@ -38,6 +38,8 @@ def choose_features(
             unfit[code].append(name)
         else:
             kept[name] = values
+            if values.dtype.kind != "f":
+                note_lookalikes(sheet, name, values, "similar-values")
     for code, columns in unfit.items():
         reason, advice = _LEFT_OUT[code]
         sheet.note(code, columns, f"Left out {listed(map(quoted, columns))}: {reason}.{advice}")
@@ -60,13 +62,13 @@ def describe(sheet: Sheet, X: pd.DataFrame) -> list[Feature]:
     """The kind of each feature, with a notice that counts the gaps."""
     gaps = X.isna().sum()
     if len(gappy := gaps[gaps > 0]):
+        places = listed(f"{quoted(name)} ({count:,})" for name, count in gappy.items())
         sheet.note(
             "missing-values",
             gappy.index,
             f"{counted(int(gappy.sum()), 'cell is', 'cells are')} empty, infinite or marked as "
-            f"missing, in {listed(f'{quoted(name)} ({count:,})' for name, count in gappy.items())}. "
-            "A number is filled with the median of the training rows; an empty category counts "
-            "as a category.",
+            f"missing, in {places}. A number is filled with the median of the training rows; an "
+            "empty category counts as a category.",
         )
     return [
         Feature(

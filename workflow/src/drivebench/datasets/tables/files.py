@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from drivebench.config.datasets import Reading
-from drivebench.datasets.tables import delimited, limits, numbers, workbook
+from drivebench.datasets.tables import delimited, limits, workbook
 from drivebench.datasets.tables.layout import find_table
 from drivebench.datasets.tables.sheet import Sheet, named_sheet
 from drivebench.errors import InputError
@@ -43,10 +43,7 @@ def read_sheet(path: Path, reading: Reading, expected: Sequence[str]) -> Sheet:
     elif content.startswith(_PARQUET):
         sheet = _parquet(source, content)
     else:
-        grid = delimited.read(source, content, reading)
-        sheet = find_table(grid, reading, expected)
-        usual = None if grid.separator == ";" else "."
-        sheet = replace(sheet, decimal=numbers.table_mark(sheet.cells) or usual)
+        sheet = find_table(delimited.read(source, content, reading), reading, expected)
     if sheet.cells.empty:
         raise InputError(f"{source} has column names but no rows of data.")
     if reading.decimal:

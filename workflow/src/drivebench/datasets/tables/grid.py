@@ -22,6 +22,8 @@ class Grid:
     """How many cells each row had before it was padded."""
     separator: str | None = None
     """A worksheet has none."""
+    decimal: str | None = None
+    """The mark to assume in a column whose own values allow both."""
     notices: list[Notice] = field(default_factory=list)
 
 

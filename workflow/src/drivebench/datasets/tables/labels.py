@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 
 import pandas as pd
 
@@ -25,7 +24,7 @@ def read_labels(sheet: Sheet, name: str, literal: bool) -> pd.Series:
     labels = _merged(sheet, name, labels)
     if not literal:
         labels = _without_gap_words(sheet, name, labels)
-    _note_lookalikes(sheet, name, labels.dropna().unique())
+    note_lookalikes(sheet, name, labels, "similar-labels")
     if len(rows := labels.index[labels.isna()]):
         sheet.note(
             "unlabelled-rows",
@@ -120,15 +119,14 @@ def _without_gap_words(sheet: Sheet, name: str, labels: pd.Series) -> pd.Series:
     return labels
 
 
-def _note_lookalikes(sheet: Sheet, name: str, classes: Iterable[str]) -> None:
+def note_lookalikes(sheet: Sheet, name: str, values: pd.Series, code: str) -> None:
     alike = defaultdict(list)
-    for label in classes:
-        alike[re.sub(r"^0+(?=[0-9])| |\.$", "", folded(label))].append(label)
-    for forms in alike.values():
-        if len(forms) > 1:
-            sheet.note(
-                "similar-labels",
-                [name],
-                f"The labels {listed(map(quoted, forms))} differ only in case, spaces or padding, "
-                "and are kept as separate classes. If they mean the same, spell them alike.",
-            )
+    for value in values.dropna().unique():
+        alike[re.sub(r"^0+(?=[0-9])| |\.$", "", folded(value))].append(value)
+    if sets := [" / ".join(map(quoted, forms)) for forms in alike.values() if len(forms) > 1]:
+        sheet.note(
+            code,
+            [name],
+            f"In {quoted(name)}, {listed(sets)} differ only in case, spaces or padding, and are "
+            "kept apart. If they mean the same, spell them alike.",
+        )

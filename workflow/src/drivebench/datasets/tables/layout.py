@@ -62,7 +62,7 @@ def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
             shown = quoted(" ".join(" ".join(cells.loc[lines[0]]).split()), most=40)
             message = f"Skipped {what}: {word} {listed(map(str, lines))} ({shown})."
             sheet.note("skipped-rows", [], message)
-    return replace(sheet, lines=body.index.to_numpy(), line_word=word)
+    return replace(sheet, lines=body.index.to_numpy(), line_word=word, decimal=grid.decimal)
 
 
 def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None) -> int | None:
@@ -140,10 +140,14 @@ def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]
 
 
 def _is_units(top: _Top, row: int) -> bool:
-    """Words where the numbers should be, and nothing that the rows below repeat."""
-    if row >= len(top.text) or top.numbers[row] or not top.words[row]:
+    """Words or dashes where the numbers should be, and no class or category beside them."""
+    if row >= len(top.text) or top.numbers[row] or not top.numeric.any():
         return False
-    return not (top.word[row] & (top.text[row + 1 :] == top.text[row])).any()
+    cells = top.text[row]
+    if not top.words[row] and "-" not in cells[top.numeric]:
+        return False
+    returns = (top.text[row + 1 :] == cells).any(axis=0) & (cells != "") & (cells != "-")
+    return not returns.any()
 
 
 def _is_note(body: pd.DataFrame, row: int) -> bool:

@@ -1,6 +1,8 @@
 """Numbers as people and their programs write them."""
 
 import re
+import unicodedata
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -29,7 +31,12 @@ def _grammar(mark: str, thousands: str) -> str:
 
 _GRAMMAR = {".": _grammar(".", ", '’"), ",": _grammar(",", ". '’")}
 _EITHER = re.compile("|".join(_GRAMMAR.values()))
-_UNIT = r"^(?P<before>[$€£¥]?) ?(?P<number>[+-]?[0-9][0-9.,]*) ?(?P<after>[^\s0-9.,:/_-][^\s0-9]{0,7}[23]?)?$"
+_UNIT = (
+    r"^(?P<before>[$€£¥]?) ?(?P<number>[+-]?[0-9][0-9.,]*) ?"
+    r"(?P<after>[^\s0-9.,:/_-][^\s0-9]{0,7}[23]?)?$"
+)
+_NEGATIVE = r"^\(([0-9][0-9., ]*)\)$|^([0-9][0-9., ]*)-$"
+"""As accountants write it."""
 
 
 @dataclass(frozen=True)
@@ -42,13 +49,18 @@ class Numbers:
 
 
 def is_number(cell: str) -> bool:
-    return bool(_EITHER.fullmatch(cell.strip().replace("−", "-").replace("\u00a0", " ")))
+    plain = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    return bool(_EITHER.fullmatch(plain) or re.match(_NEGATIVE, plain))
+
+
+def shown_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that these cells show, if they show one."""
+    return _majority(_fits(_plain(trimmed(pd.Series(cells, dtype="str")))))
 
 
 def table_mark(cells: pd.DataFrame) -> str | None:
-    """The decimal mark that rows from all over the table show, if they show one."""
-    sample = cells.iloc[:: 1 + cells.size // 100_000].to_numpy(object).ravel()
-    return _shown_mark(_fits(trimmed(pd.Series(sample, dtype="str"))))
+    sample = cells.iloc[:: 1 + cells.size // 100_000].select_dtypes(exclude="number")
+    return shown_mark(sample.to_numpy(object).ravel())
 
 
 def parse(sheet: Sheet, name: str) -> Numbers:
@@ -102,8 +114,7 @@ def _plain(cells: pd.Series) -> pd.Series:
             cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True).str.replace("∞", "inf")
         )
     if (cells.str.startswith("(") | cells.str.endswith("-")).any():
-        for negative in (r"^\(([0-9][0-9., ]*)\)$", r"^([0-9][0-9., ]*)-$"):
-            cells = cells.str.replace(negative, r"-\1", regex=True)
+        cells = cells.str.replace(_NEGATIVE, r"-\1\2", regex=True)
     return cells
 
 
@@ -112,7 +123,7 @@ def _fits(cells: pd.Series) -> pd.DataFrame:
     return pd.DataFrame({mark: cells.str.fullmatch(form) for mark, form in _GRAMMAR.items()})
 
 
-def _shown_mark(fits: pd.DataFrame) -> str | None:
+def _majority(fits: pd.DataFrame) -> str | None:
     points, commas = fits["."].sum(), fits[","].sum()
     return None if points == commas else "." if points > commas else ","
 
@@ -120,15 +131,15 @@ def _shown_mark(fits: pd.DataFrame) -> str | None:
 def _mark(sheet: Sheet, name: str, cells: pd.Series, fits: pd.DataFrame) -> str:
     if sheet.decimal_given:
         return str(sheet.decimal)
-    if shown := _shown_mark(fits):
+    if shown := _majority(fits):
         return shown
     both = cells[fits["."] & fits[","]]
     # A comma that is not the decimal mark may well part thousands, but only points can prove it.
     doubtful = both[both.str.contains("[.,]" if sheet.decimal is None else ",")]
     if len(doubtful) and len(both) >= len(cells) / 2 and not _proven(sheet):
         raise InputError(
-            f"{sheet.where(doubtful.index[0], name)}: {quoted(doubtful.iloc[0])} may hold a decimal "
-            "mark or a thousands separator. Give the decimal mark with --decimal . or --decimal ,"
+            f"{sheet.where(doubtful.index[0], name)}: {quoted(doubtful.iloc[0])} may hold a "
+            "decimal mark or a thousands separator. Say which with --decimal . or --decimal ,"
         )
     return sheet.decimal or "."
 

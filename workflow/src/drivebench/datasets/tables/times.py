@@ -33,10 +33,7 @@ def are_dates(cells: pd.Series) -> bool:
 def read_times(sheet: Sheet, name: str) -> np.ndarray:
     """A number for each row that grows with time."""
     text = sheet.text(name)
-    if are_dates(text):
-        times = _seconds(sheet, name, text)
-    else:
-        times = numbers.parse(sheet, name).values
+    times = _seconds(sheet, name, text) if are_dates(text) else numbers.parse(sheet, name).values
     if (unread := ~np.isfinite(times)).any():
         cell = text[row := unread.idxmax()]
         problem = "the time is missing" if pd.isna(cell) else f"{quoted(cell)} is not a time"
@@ -49,10 +46,14 @@ def read_times(sheet: Sheet, name: str) -> np.ndarray:
 
 def _seconds(sheet: Sheet, name: str, text: pd.Series) -> pd.Series:
     text = text.str.replace(r"(:[0-9]{2}),([0-9])", r"\1.\2", regex=True)
+    # Spreadsheets leave out the time at midnight.
+    if (timed := text.str.contains(_CLOCK)).any() and not timed.all():
+        clock = re.search(r"[ T]?[0-9]{1,2}:[0-9]{2}[0-9:.]*", text[timed].iloc[0])
+        text = text.where(timed, text + re.sub("[0-9]", "0", clock[0] if clock else ""))
     first = text.dropna().iloc[0]
     if re.match(_CLOCK, first) and not re.search("[ap]m", first, re.IGNORECASE):
-        clock = text.str.replace(f"^({_CLOCK})$", r"\1:00", regex=True)
-        return pd.to_timedelta(clock, errors="coerce").dt.total_seconds()
+        spans = text.str.replace(f"^({_CLOCK})$", r"\1:00", regex=True)
+        return pd.to_timedelta(spans, errors="coerce").dt.total_seconds()
     readings = [
         (
             pd.to_datetime(text, format=form, errors="coerce", utc=True) - pd.Timestamp(0, tz="UTC")

@@ -5,6 +5,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -12,6 +13,7 @@ from drivebench.config.datasets import Reading
 from drivebench.datasets.tables import limits
 from drivebench.datasets.tables.grid import Grid, collect
 from drivebench.datasets.tables.layout import TOP
+from drivebench.datasets.tables.numbers import shown_mark
 from drivebench.datasets.tables.sheet import folded
 from drivebench.errors import InputError, suggest
 from drivebench.formats.info import Notice
@@ -23,9 +25,10 @@ def read(source: str, content: bytes, reading: Reading, expected: Sequence[str])
         _check_extent(source, content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if reading.sheet:
-            return _grid(source, book, _sheet_name(source, book.sheet_names, reading.sheet))
+            name = _sheet_name(source, book.sheet_names, reading.sheet)
+            return _grid(source, book, name, reading.decimal)
         grids = {
-            sheet.name: _grid(source, book, sheet.name)
+            sheet.name: _grid(source, book, sheet.name, reading.decimal)
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
             and sheet.visible == SheetVisibleEnum.Visible
@@ -73,16 +76,22 @@ def _sheet_name(source: str, names: list[str], wanted: str) -> str:
     return wanted if wanted in names else known[folded(wanted)]
 
 
-def _grid(source: str, book: CalamineWorkbook, name: str) -> Grid:
+def _grid(source: str, book: CalamineWorkbook, name: str, decimal: str | None) -> Grid:
+    """Stored numbers get the decimal mark of those that were typed as text."""
     sheet = book.get_sheet_by_name(name)
     limits.check_shape(source, sheet.height, sheet.width)
     first = sheet.start[0] + 1 if sheet.start else 1
-    rows = (list(map(_text, row)) for row in sheet.to_python())
-    return collect(source, enumerate(rows, first), separator=None)
+    values = sheet.to_python()
+    typed = [cell for row in values for cell in row if isinstance(cell, str)]
+    mark = decimal or shown_mark(typed) or "."
+    rows = ([_text(value, mark) for value in row] for row in values)
+    return replace(collect(source, enumerate(rows, first), separator=None), decimal=mark)
 
 
-def _text(value: object) -> str:
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+def _text(value: object, mark: str) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0").replace(".", mark)
+    return str(value)
 
 
 def _holds(grid: Grid, expected: Sequence[str]) -> bool:

@@ -15,7 +15,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     for _, table in by_model(results, "histograms"):
         shown, known = table["label"].nunique(), len(results.run.info.classes)
         yield Paragraph(
-            "These are the numeric features that XGBoost finds most important. Bins are narrow "
+            "These are the numeric features that XGBoost finds most important, without near "
+            "copies of one another. Bins are narrow "
             "where rows crowd and wide where they are rare: a tree places them so that the values "
             "are likeliest, and cross-validation chooses their number (TUBE, Schmidberger and "
             "Frank 2005). Within a class, a bar's area is its share of the rows."

@@ -1,0 +1,53 @@
+"""Small runs whose reports differ in kind."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from support import study
+
+FAULT, HEALTHY = "=1+1 $a_b$", "<script>alert(1)</script>"
+MOODY = {
+    "custom": {"classifiers": {"moody": "own_methods.Moody"}},
+    "python_path": [str(Path(__file__).parent)],
+}
+
+
+def pumps(folder, rows=600):
+    """Two imbalanced classes, with awkward names, gaps, groups, tuning, a blind set and a failure."""
+    random = np.random.default_rng(0)
+    faulty, machine = random.random(rows) < 0.07, random.integers(8, size=rows)
+    table = pd.DataFrame(
+        {
+            "I [A]": random.normal(size=rows) + 2 * faulty + machine / 4,
+            "a<x": 100 * (random.normal(size=rows) + faulty),
+            "µ/°C": random.normal(size=rows),
+            "$x^$": random.choice(["on", "off"], rows),
+            "constant": 1,
+            "machine": [f"../{number} <i>" for number in machine],
+            "fault": np.where(faulty, FAULT, HEALTHY),
+        }
+    )
+    table.loc[(machine < 7) & (machine.cumsum() % 50 == 0), "a<x"] = np.nan
+    table.to_csv(folder / "pumps & fans.csv", index=False)
+    (folder / "trouble").touch()
+    entry = {"path": "pumps & fans.csv", "label": "fault", "group": "machine"}
+    results = study(
+        folder,
+        datasets=[entry | {"blind": {"groups": ["../7 <i>"]}}],
+        protocols=["shuffled", "grouped"],
+        scalers=["raw", "standard"],
+        classifiers=["knn", "lda", "moody"],
+        extra_cells=[{"scalers": ["standard"], "selectors": ["top2"], "classifiers": ["lda"]}],
+        tuning={"classifiers": ["knn"], "candidates": 2, "folds": 2},
+        hyperparameters={"top": {"n_estimators": 5}},
+        tracking={"uri": "http://someone:secret@127.0.0.1:1"},
+        **MOODY,
+    )
+    return results, table
+
+
+def hopeless(folder):
+    (folder / "trouble").touch()
+    return study(folder, classifiers=["moody"], protocols=["shuffled", "grouped"], **MOODY)
