@@ -24,8 +24,8 @@ extra_cells:
                 top12, top16, top24, top36, top48]
     classifiers: [xgboost]
 
-# `timing` is Figure 2.
-analyses: [timing]
+# `timing` is Figure 2. The others judge each classifier's best cell by more than its accuracy.
+analyses: [timing, robustness, learning_curve, importance]
 
 # The paper's own settings are unknown. These are the lecture's, or else the library's defaults.
 hyperparameters:

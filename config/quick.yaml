@@ -12,5 +12,7 @@ extra_cells:
     selectors: [top1, top2, top3, top5, top10, top48]
     classifiers: [xgboost]
 
+analyses: [timing]
+
 hyperparameters:
   rfe: {step: 13}

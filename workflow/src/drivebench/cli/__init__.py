@@ -34,10 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for name in COMMANDS:
-        try:
-            module = import_module(f"drivebench.cli.{name}")
-        except ModuleNotFoundError:
-            continue
+        module = import_module(f"drivebench.cli.{name}")
         about = str(module.__doc__)
         command = commands.add_parser(name, help=about.partition("\n")[0], description=about)
         command.set_defaults(execute=module.execute)
