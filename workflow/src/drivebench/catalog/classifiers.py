@@ -126,7 +126,8 @@ CLASSIFIERS = {
         "medium",
         {"n_neighbors": 1},
         {"p": [1, 2]},
-        seconds=2,
+        fast="drivebench.classifiers.fast.knn.FastKNeighborsClassifier",
+        seconds=0.5,
         growth=2,
     ),
     "nearest_centroid": Classifier(

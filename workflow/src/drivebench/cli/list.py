@@ -96,7 +96,7 @@ def _yaml(value: Any) -> str:
 KINDS: dict[str, tuple[Callable[[], Entries], str]] = {
     "classifiers": (_classifiers, "hyperparameters.<name>"),
     "scalers": (_scalers, "hyperparameters.<name>"),
-    "selectors": (_selectors, "hyperparameters.pca, .rfe and .top"),
+    "selectors": (_selectors, "hyperparameters.<name without its number>"),
     "protocols": (_protocols, "splits"),
     "analyses": (_analyses, "hyperparameters.<name>"),
     "datasets": (_datasets, "beside `name` in the dataset's entry"),

@@ -72,8 +72,8 @@ def _losses(results: StudyResults, names: Names) -> Iterator[Block]:
         yield Heading("Loss during training")
         yield Paragraph(
             "These are the models of the first fold "
-            f"({names.protocols[results.run.study.protocol]}). If the loss on unseen rows rises while "
-            "the training loss falls, training has gone on too long. Early-stopping rows are a "
-            "random share of the fold's training rows, so they can be easier than its test rows."
+            f"({names.protocols[results.run.study.protocol]}). If the loss on unseen rows rises "
+            "while the training loss falls, training has gone on too long. Early-stopping rows are "
+            "a random share of the fold's training rows, so they can be easier than its test rows."
         )
         yield Gallery(figures)
