@@ -15,7 +15,7 @@ MOODY = {
 
 
 def pumps(folder, rows=600):
-    """Two imbalanced classes, with awkward names, gaps, groups, tuning, a blind set and a failure."""
+    """Two imbalanced classes, awkward names, gaps, groups, tuning, a blind set and a failure."""
     random = np.random.default_rng(0)
     faulty, machine = random.random(rows) < 0.07, random.integers(8, size=rows)
     table = pd.DataFrame(

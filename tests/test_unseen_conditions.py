@@ -67,5 +67,5 @@ def test_scalers_equal_plain_scikit_learn(run_study):
     }
     for name, scaler in plain.items():
         model = make_pipeline(scaler, KNeighborsClassifier())
-        found = results.metrics.query("scaler == @name")["accuracy"]
+        found = results.metrics.query(f"scaler == '{name}' and classifier == 'knn'")["accuracy"]
         assert found.tolist() == pytest.approx(cross_val_score(model, data.X, data.y, cv=folds))

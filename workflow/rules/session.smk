@@ -3,7 +3,10 @@ from drivebench.plan.session import RETRIES, Session, refusing
 
 with refusing():
     SESSION = Session(config, project=Path(workflow.basedir))
-SESSION.forget_lost_store()
+if workflow.output_settings.dryrun:
+    SESSION.announce()
+else:
+    SESSION.forget_lost_store()
 
 # A job's file name holds the fingerprint of its inputs, so rules mark those as `ancient`: their
 # time stamps mean nothing.

@@ -49,8 +49,16 @@ class Names:
         selector = self.selectors[cell.selector]
         selector = f"the {selector} features" if selector.startswith("top ") else selector
         selection = f" and {selector}" * (cell.selector != "all")
-        classifier = self.classifiers[cell.classifier]
-        return f"{classifier} with {scaling} scaling{selection}"
+        return f"{self.noun(cell.classifier)} with {scaling} scaling{selection}"
+
+    def noun(self, classifier: str) -> str:
+        """Its title in the middle of a sentence. A user's own name stays as it is written."""
+        title = self.classifiers[classifier]
+        first = title.partition(" ")[0]
+        common = first.istitle() and first.isalpha() and first != "Gaussian"
+        return (
+            title[0].lower() + title[1:] if common and not classifier.startswith(first) else title
+        )
 
     def models(self, table: pd.DataFrame) -> list[str]:
         """The model of each row of a table that has the four columns of a cell."""

@@ -95,7 +95,7 @@ class Session:
         self._held.enter_context(folder_lock(Path.cwd()))
         REFUSAL.unlink(missing_ok=True)
         os.environ.setdefault(COMMAND_VARIABLE, shlex.join(["snakemake", *sys.argv[1:]]))
-        self._announce()
+        self.announce()
 
     def finish(self) -> None:
         if self.tracked and RECEIPT.exists() and not json.loads(RECEIPT.read_bytes())["logged"]:
@@ -112,7 +112,8 @@ class Session:
         if self._is_own_command and REFUSAL.exists():
             raise InputError(REFUSAL.read_text(encoding="utf-8"))
 
-    def _announce(self) -> None:
+    def announce(self) -> None:
+        """Before a long run, say which jobs will be slow."""
         waiting = [job for job in self.jobs.values() if not Path(job.file).exists()]
         total = sum(job.seconds for job in waiting)
         if total > SLOW_SECONDS:

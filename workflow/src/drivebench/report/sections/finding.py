@@ -28,7 +28,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     yield from _leaks(results)
     failed = results.leaderboard.query("status != 'ok'")
     if len(failed) and len(models):
-        who = words.listing(failed["classifier"].map(names.classifiers).unique())
+        who = words.listing(failed["classifier"].map(names.noun).unique())
         yield Note(
             f"They belong to {who}, and have no score or rank. See “What did not finish”.",
             "error",

@@ -49,7 +49,7 @@ def _engines(results: StudyResults, names: Names) -> str:
     used = results.metrics.dropna(subset="engine").drop_duplicates(["engine", "classifier"])
     sentences = [f"Set to “{results.run.config['engine']}”."]
     for engine, rows in used.groupby("engine"):
-        who = words.listing(rows["classifier"].map(names.classifiers), most=len(rows))
+        who = words.listing(rows["classifier"].map(names.noun), most=len(rows))
         sentences.append(f"Trained by {_ENGINES.get(engine, engine)}: {who}.")
     return " ".join(sentences)
 
