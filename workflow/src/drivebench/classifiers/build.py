@@ -45,6 +45,11 @@ class Relabelled(ClassifierMixin, BaseEstimator):
         self.estimator_.fit(X, codes)
         return self
 
+    @property
+    def engine_(self) -> str:
+        """Is "fast" if a fast path trained the estimator or one of its members, else "library"."""
+        return "fast" if _ran_fast(self.estimator_) else "library"
+
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.classes_[np.ravel(self.estimator_.predict(X)).astype(int)]
 
@@ -55,3 +60,8 @@ class Relabelled(ClassifierMixin, BaseEstimator):
     @available_if(lambda self: hasattr(self.estimator, "decision_function"))
     def decision_function(self, X: np.ndarray) -> np.ndarray:
         return self.estimator_.decision_function(X)
+
+
+def _ran_fast(model: Any) -> bool:
+    members = getattr(model, "estimators_", ())
+    return getattr(model, "engine_", None) == "fast" or any(map(_ran_fast, members))

@@ -8,8 +8,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from drivebench.classifiers.fast.support import kernels_available
 
-# With fewer rows to search or to predict, the library is done before numba has loaded.
-MIN_ROWS, MIN_QUERIES = 5000, 200
+# With fewer rows, the library is done before numba has loaded.
+MIN_ROWS = 5000
 MAX_FEATURES, MAX_NEIGHBOURS = 256, 100
 # Squares of values up to this fit into float32.
 MAX_VALUE = 1e15
@@ -42,7 +42,7 @@ class FastKNeighborsClassifier(KNeighborsClassifier):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The inherited `predict` calls this."""
         check_is_fitted(self)
-        if not (_suits(X) and len(X) >= MIN_QUERIES and self._applies()):
+        if not (_suits(X) and self._applies()):
             return super().predict_proba(X)
         nearest, certain = _neighbours(
             self._fit_X, validate_data(self, X, reset=False), self.n_neighbors
@@ -66,7 +66,7 @@ def _neighbours(train: np.ndarray, X: np.ndarray, count: int) -> tuple[np.ndarra
     from drivebench.classifiers.fast.points import pack
 
     # A rotation keeps distances. With the widest directions first, far points are dropped early.
-    sample = train[:: len(train) // 2000]
+    sample = train[:: 1 + len(train) // 2000]
     origin = np.median(sample, axis=0)
     axes = np.linalg.eigh((sample - origin).T @ (sample - origin))[1][:, ::-1]
     queries, panels = (X - origin) @ axes, pack((train - origin) @ axes).panels
