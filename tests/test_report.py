@@ -89,7 +89,7 @@ def test_the_index_links_the_datasets_and_says_when_they_are_too_few(tmp_path):
     write_index([StudyResults(tmp_path / "results" / name) for name in names], file)
     page = BeautifulSoup(file.read_bytes(), "html.parser")
     assert {"xor.html", "moons.html"} <= {link["href"] for link in page.find_all("a")}
-    assert "too few" in text(page, "ranks")
+    assert "Too few datasets" in text(page, "ranks")
 
 
 @pytest.mark.parametrize(
