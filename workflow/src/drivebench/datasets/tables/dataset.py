@@ -9,7 +9,7 @@ import pandas as pd
 from drivebench.config.datasets import Reading, Table
 from drivebench.datasets.tables.features import categories, choose_features, describe
 from drivebench.datasets.tables.files import read_sheet
-from drivebench.datasets.tables.labels import count_classes, note_lookalikes, read_labels, whole
+from drivebench.datasets.tables.labels import canonical, count_classes, note_lookalikes, read_labels
 from drivebench.datasets.tables.matching import match
 from drivebench.datasets.tables.sheet import Sheet, is_position
 from drivebench.datasets.tables.times import read_times
@@ -81,8 +81,8 @@ def read_like(path: Path, entry: Table, info: DatasetInfo) -> Dataset:
     label = sheet.named(info.label) or sheet.find(info.label, "label")
     labels = read_labels(sheet, label, literal=info.label in entry.categorical)
     known = pd.Series(list(info.classes), dtype="str")
-    spellings = dict(zip(whole(known), known, strict=True))
-    labels = whole(labels).map(spellings).fillna(labels)
+    spellings = dict(zip(canonical(known), known, strict=True))
+    labels = canonical(labels).map(spellings).fillna(labels)
     if not labels.isin(known).any():
         raise InputError(
             f"{sheet.source}: no row has one of the labels of {info.source} "

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.datasets.tables import numbers
-from drivebench.datasets.tables.labels import note_lookalikes, whole
+from drivebench.datasets.tables.labels import canonical, note_lookalikes
 from drivebench.datasets.tables.sheet import Sheet
 from drivebench.datasets.tables.times import are_dates
 from drivebench.formats.info import Feature
@@ -48,7 +48,7 @@ def choose_features(
 
 
 def categories(sheet: Sheet, name: str) -> pd.Series:
-    return whole(sheet.text(name))
+    return canonical(sheet.text(name))
 
 
 def finite(sheet: Sheet, name: str, parsed: numbers.Numbers) -> pd.Series:

@@ -74,8 +74,13 @@ def count_classes(sheet: Sheet, name: str, labels: pd.Series, literal: bool) -> 
     return {label: int(counts[label]) for label in sorted(counts.index, key=_natural)}
 
 
-def whole(cells: pd.Series) -> pd.Series:
-    """`3.0` as `3`: a program writes one or the other, depending on gaps in the column."""
+def canonical(cells: pd.Series) -> pd.Series:
+    """One spelling for text that only programs tell apart: accents, no-break spaces, `3.0`.
+
+    Whether `3` or `3.0` is written depends on gaps in the column.
+    """
+    if not cells.dropna().str.isascii().all():
+        cells = cells.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
     return cells.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$|^(-?[0-9]+)\.0{4,}$", r"\1\2", regex=True)
 
 
@@ -92,7 +97,8 @@ def _merged(sheet: Sheet, name: str, labels: pd.Series) -> pd.Series:
     """Spellings that cannot mean different classes become the commonest of them."""
     counts = labels.value_counts()
     spellings = pd.Series(counts.index, counts.index, dtype="str")
-    keys = spellings.str.lower() if spellings.str.lower().isin(TRUTH).all() else whole(spellings)
+    lower = spellings.str.lower()
+    keys = lower if lower.isin(TRUTH).all() else canonical(spellings)
     labels = labels.map(spellings.groupby(keys).transform("first")).astype("str")
     written = as_text(sheet.cells[name]).groupby(labels).unique()
     for label, forms in written[written.map(len) > 1].items():

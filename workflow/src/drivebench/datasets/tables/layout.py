@@ -23,7 +23,8 @@ _COMMENT = ("#", "%", "//", "```")
 class _Top:
     """What the first rows hold, and what the rows below them usually do."""
 
-    def __init__(self, cells: pd.DataFrame) -> None:
+    def __init__(self, grid: Grid) -> None:
+        cells = grid.cells
         rows = min(2 * TOP, max(30, 100_000 // cells.shape[1]))
         self.text = np.vectorize(str.strip, otypes=[object])(cells.head(rows).to_numpy(object))
         self.number = np.vectorize(is_number, otypes=[bool])(self.text)
@@ -35,11 +36,15 @@ class _Top:
         self.usual = np.median(self.filled[lower])
         self.words = self.word[:, self.numeric].sum(axis=1)
         self.numbers = self.number[:, self.numeric].sum(axis=1)
-        self.full = (self.filled > self.usual / 2) & (self.filled >= min(2, self.usual))
+        # Spaces cut a comment into cells too. NumPy's commented header is as wide as the rows.
+        widths = grid.widths.head(rows).to_numpy()
+        marked = np.isin(self.text[:, 0], _COMMENT)
+        comment = marked & ~np.isin(widths - np.median(widths[lower]), (0, 1))
+        self.full = (self.filled > self.usual / 2) & (self.filled >= min(2, self.usual)) & ~comment
 
 
 def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
-    cells, top = grid.cells, _Top(grid.cells)
+    cells, top = grid.cells, _Top(grid)
     header = None if reading.header is False else _header(grid, top, expected, reading.header)
     names = [""] * cells.shape[1] if header is None else list(cells.iloc[header])
     skipped = _not_data(grid, top, header)
@@ -47,12 +52,15 @@ def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
     body = cells.drop(index=left if header is None else [*left, cells.index[header]])
     if header is not None and grid.separator:
         names = _uncommented(names, grid, body)
+    width = None if header is None else int(grid.widths.iloc[header])
+    if width and grid.separator and _has_row_names(grid, body, width):
+        names, width = ["", *names[:-1]], width + 1
 
     used = [p for p, name in enumerate(names) if name.strip() or trimmed(body[p]).ne("").any()]
     if not used:
         raise InputError(f"{grid.source} has no rows of data.")
     if grid.separator:
-        _check_widths(grid, body, header, used[-1] + 1)
+        _check_widths(grid, body, width, used[-1] + 1)
     columns = slice(0 if header is None and grid.separator else used[0], used[-1] + 1)
     sheet = named_sheet(grid.source, body.iloc[:, columns], names[columns])
     word = "line" if grid.separator else "sheet row"
@@ -109,7 +117,8 @@ def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]
     cells, lines = grid.cells, grid.cells.index
     start = header if header is not None else int(np.argmax(top.full | (top.words < top.numbers)))
     if header is None:
-        start = min(start, int(np.argmax(top.number[:, 0] | (top.filled > 1))))
+        # A first row that was cut short is data, and no title.
+        start = min(start, int(np.argmax(top.number[:, 0] | top.full)))
     below = cells.iloc[start + (header is not None) :]
     skipped = {"above the table": list(lines[:start])}
 
@@ -167,13 +176,19 @@ def _uncommented(names: list[str], grid: Grid, body: pd.DataFrame) -> list[str]:
     return [names[0].removeprefix("# ") if grid.separator != " " else names[0], *names[1:]]
 
 
-def _check_widths(grid: Grid, body: pd.DataFrame, header: int | None, used: int) -> None:
+def _has_row_names(grid: Grid, body: pd.DataFrame, named: int) -> bool:
+    """R's `write.table` numbers the rows from 1, and gives that column no place in the header."""
+    if len(body) < 2 or (grid.widths[body.index] != named + 1).any():
+        return False
+    counts = list(body[0]) == [str(row + 1) for row in range(len(body))]
+    return counts and bool(trimmed(body[named]).ne("").any())
+
+
+def _check_widths(grid: Grid, body: pd.DataFrame, named: int | None, used: int) -> None:
     """In a row with too few or too many cells, nobody can say which value is whose."""
     widths = grid.widths[body.index]
-    if header is None:
-        width, model = int(widths.mode().max()), "most rows have"
-    else:
-        width, model = int(grid.widths.iloc[header]), "the header has"
+    width = named or int(widths.mode().max())
+    model = "the header has" if named else "most rows have"
     wrong = widths < min(width, used)
     for place in range(width, used):
         wrong |= trimmed(body[place]) != ""

@@ -26,13 +26,15 @@ def read(source: str, content: bytes, reading: Reading, expected: Sequence[str])
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if reading.sheet:
             name = _sheet_name(source, book.sheet_names, reading.sheet)
-            return _grid(source, book, name, reading.decimal)
+            if grid := _grid(source, book, name, reading.decimal):
+                return grid
+            raise InputError(f"{source}: the sheet {quoted(name)} is empty.")
         grids = {
-            sheet.name: _grid(source, book, sheet.name, reading.decimal)
+            sheet.name: grid
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
             and sheet.visible == SheetVisibleEnum.Visible
-            and book.get_sheet_by_name(sheet.name).height
+            and (grid := _grid(source, book, sheet.name, reading.decimal))
         }
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{source} cannot be read as an Excel workbook: {error}") from None
@@ -76,12 +78,14 @@ def _sheet_name(source: str, names: list[str], wanted: str) -> str:
     return wanted if wanted in names else known[folded(wanted)]
 
 
-def _grid(source: str, book: CalamineWorkbook, name: str, decimal: str | None) -> Grid:
-    """Stored numbers get the decimal mark of those that were typed as text."""
+def _grid(source: str, book: CalamineWorkbook, name: str, decimal: str | None) -> Grid | None:
+    """None for a blank sheet. Stored numbers get the decimal mark of those typed as text."""
     sheet = book.get_sheet_by_name(name)
     limits.check_shape(source, sheet.height, sheet.width)
     first = sheet.start[0] + 1 if sheet.start else 1
     values = sheet.to_python()
+    if not any(str(cell).strip() for row in values for cell in row):
+        return None
     typed = [cell for row in values for cell in row if isinstance(cell, str)]
     mark = decimal or shown_mark(typed) or "."
     rows = ([_text(value, mark) for value in row] for row in values)
