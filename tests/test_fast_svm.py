@@ -57,7 +57,16 @@ def test_the_kernel_solves_tiny_tables(rows, monkeypatch):
 
 def test_identical_rows_give_libsvms_answer():
     X, y, unseen, _ = table()
-    assert_same_solution(*both(np.ones_like(X), y), unseen)
+    assert_same_solution(*both(np.ones_like(X), y, C=0.5), unseen)
+
+
+@pytest.mark.parametrize("scale", [2, 3, 4, 7, 30])
+def test_even_classes_beyond_the_kernels_reach_get_libsvms_answer(scale):
+    """From a scale of 4, the intercepts cancel and kernel values near 0 decide."""
+    X, y, unseen, _ = table(rows=1500)
+    even = np.concatenate([np.flatnonzero(y == label)[:300] for label in range(4)])
+    ours, theirs = both(X[even] * scale, y[even], "fast" if scale < 4 else "library")
+    assert agreement(ours, theirs, unseen * scale) >= 0.999
 
 
 def test_a_large_offset_costs_no_precision():

@@ -47,7 +47,7 @@ class FastSVC(SVC):
         costs = self.C * self.class_weight_
         return (
             self.kernel in KERNELS
-            and self.probability in ("deprecated", False)
+            and getattr(self, "probability", False) in ("deprecated", False)
             and not self.verbose
             and len(self.classes_) <= MAX_CLASSES
             and bool(np.all((costs > 0) & np.isfinite(costs)))

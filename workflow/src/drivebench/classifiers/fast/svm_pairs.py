@@ -20,6 +20,8 @@ HELD = 4
 VISITOR, FORWARD, BACKWARD = range(HELD, HELD + 3)
 # Rows predicted together: their panels should stay in the first-level cache.
 CHUNK = 128
+# Rounding can turn a decision below FAINT. A pair with more than this share of them is given up.
+FAINT, MOST_FAINT = 1e-4, 0.1
 
 
 class Solution(NamedTuple):
@@ -31,7 +33,7 @@ class Solution(NamedTuple):
 def train(
     formula: Formula, classes: list[np.ndarray], costs: np.ndarray, tol: float, max_steps: int
 ) -> Solution | None:
-    """Solve every pair, or return None if a class is too large or a pair does not converge."""
+    """Solve every pair, or return None if one is too large, too slow or decided by rounding."""
     count, sizes = len(classes), [len(X) for X in classes]
     points = [pack(X) for X in classes]
     diagonals = [diagonal(formula, each) for each in points]
@@ -57,6 +59,8 @@ def train(
             return None
         dual_coef[a][b - 1], dual_coef[b][a] = weights[0, : sizes[a]], weights[1, : sizes[b]]
         intercept[a, b] = _intercept(gradient, weights < upper, weights > lower)
+        if _faint_share(pair, weights, gradient, intercept[a, b]) > MOST_FAINT:
+            return None
     pairs = np.triu_indices(count, 1)
     return Solution(np.hstack(dual_coef), intercept[pairs], steps[pairs])
 
@@ -97,6 +101,15 @@ def _intercept(gradient: np.ndarray, can_rise: np.ndarray, can_fall: np.ndarray)
     if free.any():
         return gradient[free].mean()
     return (gradient[can_rise].max() + gradient[can_fall].min()) / 2
+
+
+def _faint_share(pair: Pair, weights: np.ndarray, gradient: np.ndarray, intercept: float) -> float:
+    """The share of points whose decision is next to 0 without their own term, as a new row's is.
+
+    It is large if the classes are of one size and the kernel is too narrow to reach a neighbour.
+    """
+    others = np.array([[1], [-1]]) - gradient - weights * pair.diagonal + intercept
+    return float(np.mean(np.abs(others[pair.lower < pair.upper]) < FAINT))
 
 
 def decisions(
