@@ -35,7 +35,7 @@ class Range:
         else:
             text = f"{low} < " * (self.low > -inf) + f"{self.name} <= {high}"
         takes_gaps = self.filler is not None and self.low < self.filler <= self.high
-        return text + " (or empty)" * takes_gaps
+        return f"{text} (or empty)" if takes_gaps else text
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,9 @@ def tube_edges(
 ) -> np.ndarray:
     """The edges of at most `most` bins. No cut leaves a bin narrower than `narrowest`."""
     values = np.sort(values)
-    pad = _pad(np.unique(values), narrowest)
-    ends = values[0] - pad, values[-1] + pad
+    distinct = np.unique(values)
+    pad = _pad(distinct, narrowest)
+    ends = _ends(distinct, pad, narrowest)
     fold = np.random.default_rng(seed).permutation(len(values)) % FOLDS
     scores = np.zeros(most)
     for number in range(min(FOLDS, len(values))):
@@ -31,6 +32,16 @@ def _pad(distinct: np.ndarray, narrowest: float) -> float:
     """How close an edge comes to a value: half the usual step between two of them."""
     step = np.median(np.diff(distinct)) if len(distinct) > 1 else narrowest or 1.0
     return float(max(step / 2, narrowest / 2, np.spacing(np.abs(distinct).max())))
+
+
+def _ends(distinct: np.ndarray, pad: float, narrowest: float) -> tuple[float, float]:
+    """Where values crowd up to an end, the edge stays close, or the padding would earn a bin."""
+    low, high = distinct[[0, -1]]
+    if high - low <= narrowest:
+        return low - pad, high + pad
+    least = np.spacing(np.abs(distinct).max())
+    below, above = np.clip(np.diff(distinct)[[0, -1]] / 2, least, pad)
+    return low - below, high + above
 
 
 def _cuts(
@@ -47,7 +58,8 @@ def _cuts(
     def best(first: int, last: int) -> list[tuple[float, int, int, int]]:
         rows, width = below[last] - below[first], edges[last] - edges[first]
         left, near = below[first + 1 : last] - below[first], edges[first + 1 : last] - edges[first]
-        allowed = np.flatnonzero((near > narrowest) & (width - near > narrowest))
+        # A bin around one lone value is just as wide as it may be, but for rounding.
+        allowed = np.flatnonzero(np.minimum(near, width - near) > 0.999 * narrowest)
         if not len(allowed) or not rows:
             return []
         left, near = left[allowed], near[allowed]

@@ -89,7 +89,8 @@ class DeepMLP(ProbabilisticClassifier):
         random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
         self._initialise(X.shape[1], random)
         if X_val is None:
-            spare = self._spare_rows(codes, random)
+            # A stream of its own: if no row can be spared, the draws leave training as it was.
+            spare = self._spare_rows(codes, random.spawn(1)[0])
             validation = (X[spare], codes[spare]) if spare.any() else None
             X, codes = X[~spare], codes[~spare]
         elif np.isin(y_val, self.classes_).all():

@@ -8,7 +8,8 @@ from drivebench.figures.names import Names
 from drivebench.figures.regions import Panel, against_limit
 from drivebench.formats.recipe import Cell
 from drivebench.formats.results import CELL, StudyResults
-from drivebench.report.blocks import Figure
+from drivebench.report.analysed import failures
+from drivebench.report.blocks import Figure, Note
 from drivebench.report.lookup import ranked, standing
 
 OVERLAPPING = 0.99
@@ -20,6 +21,13 @@ def by_model(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.Da
     if analysis in results.tables:
         for cell, rows in results.table(analysis).groupby(CELL, sort=False):
             yield Cell(*cell), rows
+
+
+def nothing_to_show(results: StudyResults, analysis: str, needs: str) -> Iterator[Note]:
+    """Why an analysis that was asked for is absent. A failure has a section of its own."""
+    asked = analysis in results.run.config["analyses"]
+    if asked and not any(by_model(results, analysis)) and failures(results, analysis).empty:
+        yield Note(f"The analysis {analysis} has nothing to show: it needs {needs}.")
 
 
 def region_panels(results: StudyResults) -> dict[Cell, Panel]:

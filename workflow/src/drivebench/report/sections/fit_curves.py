@@ -7,7 +7,7 @@ from drivebench.figures.names import Names
 from drivebench.formats.results import StudyResults
 from drivebench.report import words
 from drivebench.report.blocks import Block, Figure, Gallery, Heading, Note, Paragraph
-from drivebench.report.explained import by_model
+from drivebench.report.explained import by_model, nothing_to_show
 
 TITLE = "Underfitting and overfitting"
 ORDER = 630
@@ -15,6 +15,9 @@ ORDER = 630
 
 def blocks(results: StudyResults) -> Iterator[Block]:
     names = Names(results.run.study)
+    needs = "a setting to vary, under hyperparameters.validation_curves.vary"
+    yield from nothing_to_show(results, "validation_curves", needs)
+    yield from nothing_to_show(results, "loss_curves", "a network or boosting, without multiclass")
     yield from _settings(results, names)
     yield from _losses(results, names)
 

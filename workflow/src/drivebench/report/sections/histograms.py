@@ -5,23 +5,23 @@ from collections.abc import Iterator
 from drivebench.figures.histograms import class_histograms
 from drivebench.formats.results import StudyResults
 from drivebench.report.blocks import Block, Figure, Paragraph
-from drivebench.report.explained import by_model
+from drivebench.report.explained import by_model, nothing_to_show
 
 TITLE = "The most important features, class by class"
 ORDER = 610
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
+    yield from nothing_to_show(results, "histograms", "a numeric feature that is not constant")
     for _, table in by_model(results, "histograms"):
         shown, known = table["label"].nunique(), len(results.run.info.classes)
+        partly = f" {shown} of the {known:,} classes are shown." if shown < known else ""
         yield Paragraph(
             "These are the numeric features that XGBoost finds most important, without near "
-            "copies of one another. Bins are narrow "
-            "where rows crowd and wide where they are rare: a tree places them so that the values "
-            "are likeliest, and cross-validation chooses their number (TUBE, Schmidberger and "
-            "Frank 2005). Within a class, a bar's area is its share of the rows."
-            + f" {shown} of the {known:,} classes are shown."
-            * (shown < known)
+            "copies of one another. Bins are narrow where rows crowd and wide where they are "
+            "rare: a tree places them so that the values are likeliest, and cross-validation "
+            "chooses their number (TUBE, Schmidberger and Frank 2005). Within a class, a bar's "
+            f"area is its share of the rows.{partly}"
         )
         for rank, (feature, bins) in enumerate(table.groupby("feature", sort=False), start=1):
             figure, squeezed = class_histograms(bins)

@@ -6,7 +6,7 @@ from drivebench.figures import regions
 from drivebench.figures.names import Names
 from drivebench.formats.results import StudyResults
 from drivebench.report.blocks import Block, Figure
-from drivebench.report.explained import limit_figure, region_panels
+from drivebench.report.explained import limit_figure, nothing_to_show, region_panels
 
 TITLE = "Decision regions"
 ORDER = 600
@@ -14,6 +14,7 @@ ORDER = 600
 
 def blocks(results: StudyResults) -> Iterator[Block]:
     names = Names(results.run.study)
+    yield from nothing_to_show(results, "decision_regions", "a table with just two features")
     if found := region_panels(results):
         alike = len({cell[1:3] for cell in found}) == 1
         panels = {

@@ -9,7 +9,7 @@ from drivebench.figures.names import Names
 from drivebench.formats.results import StudyResults
 from drivebench.report import words
 from drivebench.report.blocks import Block, Facts, Figure, Heading, Note, Paragraph, Table
-from drivebench.report.explained import by_model
+from drivebench.report.explained import by_model, nothing_to_show
 
 TITLE = "Inside the decision tree"
 ORDER = 620
@@ -22,6 +22,8 @@ RULES_SHOWN = 15
 def blocks(results: StudyResults) -> Iterator[Block]:
     names = Names(results.run.study)
     grown, pruned = dict(by_model(results, "tree_rules")), dict(by_model(results, "tree_pruning"))
+    for analysis in ("tree_rules", "tree_pruning"):
+        yield from nothing_to_show(results, analysis, "the classifier tree, without multiclass")
     for cell in grown | pruned:
         yield Heading(names.model(cell))
         if cell in grown:
