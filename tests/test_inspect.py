@@ -26,7 +26,7 @@ def test_json_holds_what_was_understood(path):
         "groups": 2,
         "time": None,
         "features": ["I [A]", "µ/°C", "load"],
-        "left_out": {"bench": "the same value in every row", "machine": "the group"},
+        "left_out": {"bench": "only one value", "machine": "the group"},
     }
     extent = {"min": used["I [A]"].min(), "max": used["I [A]"].max()}
     assert details["I [A]"] == {"type": "numeric", "missing": 0, **extent}

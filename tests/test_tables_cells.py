@@ -53,8 +53,11 @@ def test_mixed_units_are_never_read_as_one(tmp_path):
     ("written", "decimal", "value"),
     [("1.234", ".", 1.234), ("1.234", ",", 1234), ("1,234", ".", 1234), ("1,234", ",", 1.234)],
 )
-def test_a_mark_that_could_part_thousands_needs_the_option(tmp_path, written, decimal, value):
-    content = "x;fault\n" + f"{written};a\n7;b\n" * 3
+@pytest.mark.parametrize("separator", ";\t")
+def test_a_mark_that_could_part_thousands_needs_the_option(
+    tmp_path, written, decimal, value, separator
+):
+    content = ("x;fault\n" + f"{written};a\n7;b\n" * 3).replace(";", separator)
     with pytest.raises(InputError, match=r"data row 1 \(line 2\), column 'x'.*--decimal"):
         read(tmp_path, content)
     assert read(tmp_path, content, decimal=decimal).X["x"][0] == value
@@ -63,6 +66,12 @@ def test_a_mark_that_could_part_thousands_needs_the_option(tmp_path, written, de
 @pytest.mark.parametrize(("other", "value"), [("0,5", 1234), ("0.5", 1.234)])
 def test_other_columns_settle_the_decimal_mark(tmp_path, other, value):
     assert read(tmp_path, "x;z;fault\n" + f"1.234;{other};a\n7;1;b\n" * 3).X["x"][0] == value
+
+
+@pytest.mark.parametrize(("separator", "other"), [(",", "7"), ("\t", "7.000")])
+def test_three_decimals_are_decimals_where_nothing_suggests_thousands(tmp_path, separator, other):
+    content = ("x;fault\n" + f"1.234;a\n{other};b\n" * 3).replace(";", separator)
+    assert list(read(tmp_path, content).X["x"][:2]) == [1.234, 7]
 
 
 def test_gaps_are_counted_and_left_for_the_fold_to_fill(tmp_path):
@@ -104,6 +113,7 @@ def test_numbers_are_categories_when_asked(tmp_path):
     [
         ([""], "empty-column"),
         ([5], "constant-column"),
+        ([5, ""], "constant-column"),
         (["bench 4"], "constant-column"),
         (["2024-01-05", "2024-01-06 10:00"], "date-column"),
         (["05.01.2024", "06.01.2024"], "date-column"),

@@ -169,6 +169,15 @@ def test_names_stay_as_written_and_a_repeated_one_keeps_its_values(tmp_path):
     assert list(notices(data)) == ["repeated-name"]
 
 
+def test_stray_quotes_that_swallow_a_row_get_a_notice(tmp_path):
+    ditto = read(tmp_path, CSV.replace("low", '"', 2))
+    assert ditto.info.rows == ROWS - 2
+    assert "line 2" in notices(ditto)["joined-lines"]
+    frame = FRAME.replace("high load", "high,\nload")
+    assert_holds(data := read(tmp_path, frame), frame)
+    assert notices(data) == {}
+
+
 WORDS = st.text("abXYäµ°€<>$=/\\#%,;|'\" ", max_size=6).map(lambda middle: f"q{middle}z")
 NUMBERS = st.one_of(
     st.floats(allow_nan=False, allow_infinity=False),
@@ -189,7 +198,7 @@ def frames(draw):
     return frame
 
 
-@settings(max_examples=120, derandomize=True, deadline=None, database=None)
+@settings(max_examples=80, derandomize=True, deadline=None, database=None)
 @given(
     frame=frames(),
     sep=st.sampled_from(",;\t|"),

@@ -31,6 +31,8 @@ def labelled(labels):
 
 CASES = {
     "no bytes": ("", "", "is empty"),
+    "only a BOM": ("\ufeff", "", "is empty"),
+    "empty sheet": (workbook(a=[], b=FRAME), "--sheet a", "the sheet 'a' is empty"),
     "only blanks": ("\ufeff\n \n,,\n", "", "is empty"),
     "empty workbook": (workbook(data=[]), "", "is empty"),
     "only a header": ("a,b,fault\n", "", "no rows of data"),
@@ -56,6 +58,7 @@ CASES = {
     "long row": (CSV + "1,5,2,low,ok", "", "line 14: 5 cells, but the header has 4"),
     "open quote": (CSV.replace("low", '"low', 1), "", "line 2: a cell's quotes"),
     "header or data": ("50,60,kind\n" + "1,2,a\n3,4,b\n" * 3, "--label 3", "--no-header"),
+    "words as header or data": ("lo,u,a\nhi,v,b\nlo,v,b\n" * 3, "--label 3", "--no-header"),
     "misspelt label": (CSV, "--label falt", "Did you mean 'fault'"),
     "unknown label": (CSV, "--label y", "Choose from I [A], µ/°C, load, fault"),
     "position too high": (CSV, "--label 5", "from 1 to 4"),

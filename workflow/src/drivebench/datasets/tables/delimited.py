@@ -15,6 +15,7 @@ from drivebench.datasets.tables.grid import Grid, collect
 from drivebench.datasets.tables.numbers import is_number, table_mark
 from drivebench.errors import InputError
 from drivebench.formats.info import Notice
+from drivebench.wording import listed
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # the refusal says it better
 
@@ -34,7 +35,7 @@ def read(source: str, content: bytes, reading: Reading) -> Grid:
     encodings = [reading.encoding] if reading.encoding else ["utf-8", "cp1252"]
     decoded = UnicodeDammit(content, user_encodings=encodings)
     text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if decoded.contains_replacement_characters or _is_binary(text[:2000]):
+    if text and (decoded.contains_replacement_characters or _is_binary(text[:2000])):
         raise InputError(f"{source} is no table, or its text needs --encoding. {_KINDS}")
     for pattern, kind in _OTHER_FORMATS.items():
         if re.match(pattern, text[:2000].lstrip(), re.IGNORECASE):
@@ -46,15 +47,30 @@ def read(source: str, content: bytes, reading: Reading) -> Grid:
     separator = given or (declared[1] if declared else _separator(sample))
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
     padded = any(f'{separator} "' in line for line in sample)
-    rows = _rows(source, lines, separator, padded)
+    joined: list[int] = []
+    rows = _rows(source, lines, separator, padded, joined)
     if declared:
         next(rows)
     grid = collect(source, rows, separator)
+    if joined:
+        message = (
+            f"A quoted cell that starts in line {listed(map(str, joined))} takes in the lines "
+            "after it. If those are rows of their own, remove the stray quotes."
+        )
+        grid.notices.append(Notice(code="joined-lines", message=message))
     if not encoding.startswith("utf") and encoding != reading.encoding and not text.isascii():
         message = f"The text was read as {encoding}. If names look wrong, give --encoding."
         grid.notices.append(Notice(code="encoding", message=message))
-    # Semicolons go with decimal commas, so there 1.234 proves nothing.
-    return replace(grid, decimal=table_mark(grid.cells) or (None if separator == ";" else "."))
+    return replace(grid, decimal=table_mark(grid.cells) or _assumed_mark(grid))
+
+
+def _assumed_mark(grid: Grid) -> str | None:
+    """Semicolons go with decimal commas, so there 1.234 proves nothing. Nor does it beside 987."""
+    if grid.separator == ",":
+        return "."
+    forms = (r"-?[1-9][0-9]{0,2}", r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+    mixed = (all(grid.cells[p].str.fullmatch(form).any() for form in forms) for p in grid.cells)
+    return None if grid.separator == ";" or any(mixed) else "."
 
 
 def _is_binary(text: str) -> bool:
@@ -71,14 +87,22 @@ def _reader(
 
 
 def _rows(
-    source: str, lines: Iterable[str], separator: str, padded: bool
+    source: str, lines: Iterable[str], separator: str, padded: bool, joined: list[int]
 ) -> Iterator[tuple[int, list[str]]]:
-    """Strictly, because a quote that is never closed would swallow the rows after it."""
+    """Strictly, because a quote that is never closed would swallow the rows after it.
+
+    Two stray quotes close each other. `joined` gets the lines where that may have happened.
+    """
     reader, line = _reader(lines, separator, padded, strict=True), 1
     try:
         for row in reader:
             yield line, row
-            line = reader.line_num + 1  # type: ignore[attr-defined]
+            last = reader.line_num  # type: ignore[attr-defined]
+            if last > line and any(
+                "\n" in cell and cell.count(separator) >= len(row) - 1 > 0 for cell in row
+            ):
+                joined.append(line)
+            line = last + 1
     except csv.Error as error:
         raise InputError(
             f"{source}, line {line}: a cell's quotes do not pair up, or it is too long ({error})."
@@ -93,7 +117,7 @@ def _separator(sample: list[str]) -> str:
     if not fits[best][0]:
         return " " if even else ","
     # Spaces also part words, so they win only by yielding more numbers, as with decimal commas.
-    return " " if even >= fits[best][0] and numeric > max(0.5, fits[best][1]) else best
+    return " " if even >= fits[best][0] and numeric >= 0.5 and numeric > fits[best][1] else best
 
 
 def _fit(sample: list[str], mark: str) -> tuple[float, float]:
@@ -109,4 +133,6 @@ def _fit(sample: list[str], mark: str) -> tuple[float, float]:
         return 0, 0
     width, count = counts.most_common(1)[0]
     cells = [cell for row in rows[-20:] if len(row) == width for cell in row[:200] if cell.strip()]
-    return count / len(rows), sum(map(is_number, cells)) / max(1, len(cells))
+    # Cut at its commas, `0,38 407,5` would yield the number 38 407.
+    numbers = sum(is_number(cell) and not (mark == "," and " " in cell.strip()) for cell in cells)
+    return count / len(rows), numbers / max(1, len(cells))

@@ -16,7 +16,7 @@ from drivebench.wording import counted, listed, quoted
 
 _LEFT_OUT = {
     "empty-column": ("no values", ""),
-    "constant-column": ("the same value in every row", ""),
+    "constant-column": ("only one value", ""),
     "date-column": ("dates or times", " To test on later rows, name one with --time."),
     "identifier-column": (
         "text that seldom repeats, like an identifier",

@@ -84,7 +84,11 @@ def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None
     if hits.any():
         return int(np.argmax((hits == hits.max()) * top.filled[:TOP]))
     if not top.numeric.any():
-        return int(np.argmax(top.filled >= top.usual))
+        first = int(np.argmax(top.filled >= top.usual))
+        returns = (top.text[first + 1 :] == top.text[first]).any(axis=0) & top.word[first]
+        if not certain and returns.mean() > 0.5:
+            raise _undecided(grid, first)
+        return first
 
     is_data = (top.numbers > top.words) & (top.filled >= 0.75 * top.usual) & top.full
     first = int(np.argmax(is_data)) if is_data.any() else len(is_data)
@@ -96,11 +100,15 @@ def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None
     if certain or (len(counting) > 2 and counting == list(map(str, range(len(counting))))):
         return first
     if top.words[first] or _has_lone_word(grid, top, first):
-        raise InputError(
-            f"{grid.source}: line {grid.cells.index[first]} could be column names or data. "
-            "Say which with --header or --no-header."
-        )
+        raise _undecided(grid, first)
     return None
+
+
+def _undecided(grid: Grid, row: int) -> InputError:
+    return InputError(
+        f"{grid.source}: line {grid.cells.index[row]} could be column names or data. "
+        "Say which with --header or --no-header."
+    )
 
 
 def _has_lone_word(grid: Grid, top: _Top, row: int) -> bool:
