@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from measure import ROOT, Usage, machine, measure, output_folder, snakemake
 
 from drivebench.formats.outcome import CellResult
 from drivebench.formats.results import StudyResults
+from measure import ROOT, Usage, machine, measure, output_folder, snakemake
 
 PUBLISHED = {"protocols": ["shuffled"], "analyses": ["timing"]}
 FIGURE_1 = PUBLISHED | {"extra_cells": [], "analyses": []}
-WARM_UP = FIGURE_1 | {"sample": 220, "scalers": ["standard"], "classifiers": ["mlp", "svm"]}
+WARM_UP = FIGURE_1 | {"sample": 6600, "scalers": ["standard"]}
 HEADER = f"{'':28}{'wall s':>9}{'CPU s':>9}{'busy':>7}{'largest MiB':>13}{'all MiB':>9}"
 
 

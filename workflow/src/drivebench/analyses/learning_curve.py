@@ -1,6 +1,5 @@
 """How a model's score and its times grow with the number of training rows."""
 
-from time import process_time
 from typing import Annotated, Any
 
 import pandas as pd
@@ -8,6 +7,7 @@ from pydantic import Field, PositiveInt
 
 from drivebench.analyses.sampling import score, some_folds, some_rows
 from drivebench.analyses.subject import Subject
+from drivebench.classifiers.fast.support import working_time
 from drivebench.formats.dataset import Dataset
 from drivebench.metrics import fold_scores
 
@@ -49,8 +49,8 @@ def learning_curve(
 def _point(subject: Subject, fold: int, train: Dataset, test: Dataset) -> dict[str, Any]:
     try:
         fitted = subject.fit(fold, train)
-        start = process_time()
+        start = working_time()
         value = score(subject, fitted, test)
     except ValueError as refusal:  # such as kNN with fewer rows than neighbours
         return {"status": "failed", "cause": " ".join(str(refusal).split())}
-    return fitted.outcome.model_dump() | {"score": value, "predict_seconds": process_time() - start}
+    return fitted.outcome.model_dump() | {"score": value, "predict_seconds": working_time() - start}

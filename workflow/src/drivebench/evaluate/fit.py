@@ -3,13 +3,13 @@
 import math
 import warnings
 from dataclasses import dataclass
-from time import process_time
 from typing import Any
 
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 
 from drivebench.classifiers.build import as_argument
+from drivebench.classifiers.fast.support import working_time
 from drivebench.formats.dataset import Dataset
 from drivebench.formats.outcome import FoldOutcome, Ranking
 from drivebench.formats.recipe import Method, Recipe
@@ -34,10 +34,10 @@ def rank_columns(ranker: Method, train: Dataset, seed: int, impute: bool = True)
     X = prepare.fit_transform(train.X)
     ranking = Ranking(columns=list(prepare.get_feature_names_out()))
     rank = ranker.load()
-    start = process_time()
+    start = working_time()
     for order in rank(X, train.y, train.groups, seed, **ranker.params):
         ranking.path.append(order.tolist())
-        ranking.seconds.append(process_time() - start)
+        ranking.seconds.append(working_time() - start)
     return ranking
 
 
@@ -55,26 +55,26 @@ def fit(
         ranking = ranking or rank_columns(recipe.selector, train, recipe.seed, impute)
         kept, outcome.select_seconds = ranking.choose(recipe.keep)
     if recipe.search:
-        start = process_time()
+        start = working_time()
         outcome.tuned = _tune(recipe, train, kept, impute)
-        outcome.tune_seconds = process_time() - start
+        outcome.tune_seconds = working_time() - start
         recipe = with_params(recipe, outcome.tuned)
 
     pipeline = build_pipeline(recipe, train.info.features, kept, impute)
     X = train.X
     for name, step in pipeline.steps[:-1]:
-        start = process_time()
+        start = working_time()
         X = step.fit_transform(X, train.y)
         if name == "reduce":
-            outcome.select_seconds = process_time() - start
+            outcome.select_seconds = working_time() - start
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
-        start = process_time()
-        model = pipeline["classify"].fit(X, train.y).estimator_
-        outcome.fit_seconds = process_time() - start
+        start = working_time()
+        model = pipeline["classify"].fit(X, train.y)
+        outcome.fit_seconds = working_time() - start
     outcome.converged = not any(issubclass(each.category, ConvergenceWarning) for each in caught)
     outcome.n_features = X.shape[1]
-    outcome.engine = getattr(model, "engine_", "library")
+    outcome.engine = model.engine_
     return Fitted(pipeline, outcome)
 
 

@@ -4,11 +4,11 @@ import pickle
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
-from time import process_time
 
 import numpy as np
 import pandas as pd
 
+from drivebench.classifiers.fast.support import working_time
 from drivebench.evaluate.fit import Fitted, fit, rank_columns
 from drivebench.evaluate.guard import Guard
 from drivebench.formats.dataset import Dataset
@@ -61,9 +61,9 @@ def _test(
     fitted = fit(recipe, data.take(fold.train), ranking, has_gaps(data))
     outcome, X = fitted.outcome, data.X.iloc[fold.test]
 
-    start = process_time()
+    start = working_time()
     prediction = fitted.pipeline.predict(X)
-    outcome.predict_seconds = process_time() - start
+    outcome.predict_seconds = working_time() - start
     table = pd.DataFrame({"row": X.index, "truth": data.y[fold.test], "prediction": prediction})
     if len(data.info.classes) == 2:
         table["score"] = _second_class_score(fitted, X)

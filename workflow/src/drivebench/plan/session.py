@@ -126,7 +126,7 @@ class Session:
 
     def _chain(self, job: Job) -> float:
         later = [self._chain(other) for other in self.jobs.values() if job.file in other.inputs]
-        return job.seconds + max(later, default=0)
+        return round(job.seconds + max(later, default=0), 1)
 
     def _minutes(self, job: Job, attempt: int) -> int:
         """The last attempt outlasts the time limit, so that a timeout is recorded as one."""

@@ -1,16 +1,19 @@
 """Ranking columns by what they do for groups that a model has not seen."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveFloat
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 from drivebench.classifiers.fast.svm import FastSVC
 from drivebench.errors import InputError
+
+ENGINES = {"fast": FastSVC, "library": SVC}
 
 
 def eliminate_unstable(
@@ -24,6 +27,7 @@ def eliminate_unstable(
     folds: Annotated[int, Field(ge=2)],
     C: PositiveFloat,
     gamma: PositiveFloat,
+    engine: Literal["fast", "library"] = "library",
 ) -> Iterator[np.ndarray]:
     """Drop that share of the remaining columns which helps least on held-out training groups.
 
@@ -39,7 +43,7 @@ def eliminate_unstable(
     splits = _held_out_groups(y, pd.factorize(groups[sample])[0], folds, seed)
     columns = np.arange(X.shape[1])
     while True:
-        judge, kept = FastSVC(C=C, gamma=gamma / len(columns)), X[:, columns]
+        judge, kept = ENGINES[engine](C=C, gamma=gamma / len(columns)), X[:, columns]
         errors = np.zeros(len(columns))
         for train, test in splits:
             judge.fit(kept[train], y[train])
