@@ -117,7 +117,8 @@ def _separator(sample: list[str]) -> str:
     if not fits[best][0]:
         return " " if even else ","
     # Spaces also part words, so they win only by yielding more numbers, as with decimal commas.
-    return " " if even >= fits[best][0] and numeric >= 0.5 and numeric > fits[best][1] else best
+    needed = fits[best][1] if even > fits[best][0] else max(0.5, fits[best][1])
+    return " " if even >= fits[best][0] and numeric > needed else best
 
 
 def _fit(sample: list[str], mark: str) -> tuple[float, float]:
