@@ -1,15 +1,26 @@
 """Open the MLflow UI for a folder's runs, on this machine only. Ctrl-C ends it."""
 
+from __future__ import annotations
+
 import argparse
 import os
 import socket
-import sqlite3
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from drivebench.errors import InputError
 
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+    from drivebench.formats.results import Run
+    from drivebench.tracking.store import Store
+
 HOST, USUAL_PORT = "127.0.0.1", 5000
+LATEST = "tags.latest = 'true'"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,20 +41,44 @@ def execute(args: argparse.Namespace) -> int:
     if store.file and not store.file.exists():
         raise InputError(f"There is no {store}. Run the study again with tracking on to make it.")
     port = _free_port(args.port)
-    try:
-        store.relocate()
-    except sqlite3.Error as error:
-        raise InputError(f"{store} cannot be opened: {error}.") from None
+    pages = _pages(store, runs)
     print(f"MLflow UI for {store}: http://{HOST}:{port} (ready in a few seconds)", flush=True)
+    for dataset, page in pages.items():
+        print(f"Runs of {dataset}, best first: http://{HOST}:{port}/{page}", flush=True)
     command = [sys.executable, "-P", "-m", "mlflow", "server", f"--host={HOST}", f"--port={port}"]
     command += ["--workers=1", "--uvicorn-opts=--log-level warning"]
     settings = {
         "MLFLOW_BACKEND_STORE_URI": store.uri,  # not an argument, where others see its password
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",  # nine more processes, for GenAI only
+        "MLFLOW_MODEL_CATALOG_URI": "",  # or it may fetch the prices of language models
     }
     if store.file:
         command += ["--no-serve-artifacts", f"--default-artifact-root={store.artifacts}"]
     return os.execve(sys.executable, command, os.environ | settings)
+
+
+def _pages(store: Store, runs: list[Run]) -> dict[str, str]:
+    """Each dataset's table of runs. From its home page, the UI would lead to GenAI traces."""
+    from drivebench.tracking.runs import PATIENCE
+    from drivebench.tracking.store import attempt
+
+    pages = {}
+
+    def steps(client: MlflowClient) -> Iterator[None]:
+        for run in runs:
+            if found := client.get_experiment_by_name(run.info.name):
+                view = {
+                    "workflowType": "machine_learning",
+                    "searchFilter": f"params.protocol = '{run.study.protocol}' and {LATEST}",
+                    "orderByKey": f"metrics.`{run.study.metric}`",
+                    "orderByAsc": "false",
+                }
+                pages[found.name] = f"#/experiments/{found.experiment_id}/runs?{urlencode(view)}"
+            yield
+
+    if problem := attempt(store, steps, PATIENCE):
+        raise InputError(f"{store} cannot be opened: {problem}.")
+    return pages
 
 
 def _free_port(wanted: int | None) -> int:
