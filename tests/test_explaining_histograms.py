@@ -9,6 +9,7 @@ from scipy.stats import cauchy
 
 from drivebench.analyses.histograms import histograms
 from drivebench.analyses.tube import tube_edges
+from drivebench.figures.histograms import class_histograms
 from explaining_cases import dataset, subject
 
 
@@ -87,3 +88,15 @@ def test_the_telling_features_come_first_without_their_copies():
         ("weak", "fine"): 145,
         ("weak", "worn"): 145,
     }
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_lone_outlier_in_a_bin_of_its_own_is_not_drawn_as_the_peak(side):
+    edges, rows = np.sort(side * np.array([-1, 0, 1, 999.99, 1000])), [100, 200, 0, 1][::side]
+    bins = {"feature": "x", "label": "a", "low": edges[:-1], "high": edges[1:], "rows": rows}
+    figure, squeezed = class_histograms(pd.DataFrame(bins))
+    tops, places, floor = figure.axes[0].patches[0].get_data()
+    areas = (floor - tops) * np.diff(places)
+    assert squeezed
+    np.testing.assert_allclose(areas / areas.sum(), np.array([100, 200, 1][::side]) / 301)
+    assert tops.argmin() == 1

@@ -130,6 +130,7 @@ class _Splitter:
         above = int(np.searchsorted(self.scaled, threshold, side="right"))
         low, high = self.values[above - 1 : above + 1]
         exact = np.interp(threshold, self.scaled[above - 1 : above + 1], [low, high])
+        exact = min(exact, high - ROUNDING * (high - low))  # or it would end in a run of nines
         for digits in range(17):
             cut = float(f"{exact:.{digits}e}")
             if low <= cut < high and abs(cut - exact) <= ROUNDING * (high - low):

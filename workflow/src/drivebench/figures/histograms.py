@@ -11,6 +11,8 @@ from drivebench.figures.style import BLUE, label_rows, new_figure, short
 
 HEAVY = 4
 """Tails are squeezed if the whole range is this many times that of the middle 90% of the rows."""
+SLIVER = 0.01
+"""A bin is a sliver if it has less than this share of both the axis and its class's rows."""
 
 
 def class_histograms(bins: pd.DataFrame) -> tuple[Figure, bool]:
@@ -27,7 +29,8 @@ def class_histograms(bins: pd.DataFrame) -> tuple[Figure, bool]:
     figure, (axes,) = new_figure(height=0.8 + max(1.4, 0.26 * classes.ngroups))
     for row, (_, own) in enumerate(classes):
         edges = place(np.append(own["low"], own["high"].iloc[-1]))
-        density = own["rows"].to_numpy() / np.diff(edges)
+        edges, rows = _without_slivers(edges, own["rows"].to_numpy(), np.ptp(place(np.array(ends))))
+        density = rows / np.diff(edges)
         floor = row + 0.45
         tops = floor - 0.9 * density / density.max()
         axes.stairs(tops, edges, baseline=floor, fill=True, color=BLUE, alpha=0.4)
@@ -39,8 +42,24 @@ def class_histograms(bins: pd.DataFrame) -> tuple[Figure, bool]:
     axes.set(xlabel=short(bins["feature"].iloc[0], 70), ylabel="Class")
     if heavy:
         ticks = _ticks(place, ends, centre, reach)
-        axes.set_xticks(place(ticks), [f"{tick:,.10g}" for tick in ticks])
+        axes.set_xticks(place(ticks), [f"{tick:,.10g}".replace("-", "−") for tick in ticks])
     return figure, heavy
+
+
+def _without_slivers(
+    edges: np.ndarray, rows: np.ndarray, axis: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """A thin bin with few rows joins its wider neighbour, or one outlier would be the peak."""
+    while len(rows) > 1:
+        widths = np.diff(edges)
+        slivers = np.flatnonzero((widths < SLIVER * axis) & (rows <= max(2, SLIVER * rows.sum())))
+        if not len(slivers):
+            break
+        before, _, after = np.pad(widths, 1, constant_values=-1)[slivers[0] : slivers[0] + 3]
+        gone = slivers[0] + (after > before)
+        rows = np.add.reduceat(rows, np.delete(np.arange(len(rows)), gone))
+        edges = np.delete(edges, gone)
+    return edges, rows
 
 
 def _middle(bins: pd.DataFrame) -> np.ndarray:

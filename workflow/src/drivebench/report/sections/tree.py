@@ -16,7 +16,7 @@ ORDER = 620
 READABLE_LEAVES = 32
 LEAF_METRES = 0.03
 """The width of a box whose text can be read."""
-RULES_SHOWN = 15
+RULES_SHOWN = 8
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -40,7 +40,7 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
             "Trained on": f"all {root['rows']:,} rows",
             "Size": f"{words.count(len(leaves), 'leaf', 'leaves')}, "
             f"{words.count(len(nodes), 'node')}, depth {nodes['depth'].max()}",
-            "Questions asked of a row": f"{typical:.1f} on average",
+            "Questions per row": f"{typical:.1f} on average",
             "Columns asked about": f"{nodes['feature'].nunique() or ''}",
             "Impurity at the root": f"{root['impurity']:.3f} ({root['criterion']})",
         }
@@ -57,7 +57,8 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
         f"tree-top-{name}",
         trees.top_levels(nodes),
         f"{part}, as boxes joined by yes and no branches.",
-        f"{part}, read from left to right. Thresholds are in the table's own units.",
+        f"{part}, read from left to right. Thresholds are in the table's own units. A green box "
+        "is a leaf, with the class that it predicts.",
     )
     if len(leaves) > READABLE_LEAVES:
         yield Paragraph(
@@ -80,7 +81,7 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
         f"tree-rules-{name}",
         rules[list(headers)].rename(columns=headers),
         "The tree as if-then rules, those that cover the most training rows first. Exactly one "
-        "rule applies to each row.",
+        "rule applies to each row. Right counts the training rows, so it flatters the tree.",
         formats={"Right": "{:.1%}"},
         most=RULES_SHOWN if len(rules) > READABLE_LEAVES else READABLE_LEAVES,
     )
