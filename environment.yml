@@ -1,4 +1,4 @@
-# conda env create -f environment.yml, from the project's root
+# conda env create -f environment.yml, from the root of a clone
 name: drivebench
 channels:
   - conda-forge
