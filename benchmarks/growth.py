@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from measure import Usage, machine, measure, output_folder, snakemake
-
 from drivebench.formats.plan import Plan
 from drivebench.plan.state import STATE
+from measure import Usage, machine, measure, output_folder, snakemake
 
 # Cheap learners, so that what grows is drivebench's own work.
 SETTINGS: dict[str, Any] = {

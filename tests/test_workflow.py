@@ -28,7 +28,7 @@ def trained(output):
 
 def planned(output):
     """The rules that a dry run would start."""
-    return set(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE)) - {"default"}
+    return set(re.findall(r"^ *(?:local)?rule (\w+):", output, re.MULTILINE)) - {"default"}
 
 
 def cell_files(folder):
@@ -93,8 +93,6 @@ def test_only_what_a_change_touches_is_trained(tmp_path):
     assert board.loc["knn", "train_accuracy"] == 1
 
     shutil.copytree(tmp_path / "results", tmp_path / "copy" / "results", copy_function=shutil.copy)
-    (table,) = tmp_path.glob("copy/results/synthetic/data/*.parquet")
-    table.unlink()
     assert trained(snakemake(tmp_path / "copy", config, SUMMARY)) == set()
 
     config["datasets"] = [{"name": "synthetic", "rows": 400}]

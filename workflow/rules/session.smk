@@ -13,8 +13,9 @@ else:
 JOB = SESSION.command
 # Inside a cluster job, another attempt would get no more memory.
 RETRIES = RETRIES if workflow.is_main_process else 0
-# Jobs run in Snakemake's own environment, whose versions are in their fingerprints.
-ENVIRONMENT = "../../environment.yml"
+# No rule gets an environment of its own, even with --sdm conda. Jobs run in Snakemake's, which
+# environment.yml describes and whose versions are in their fingerprints.
+ENVIRONMENT = lambda wildcards: None
 
 
 wildcard_constraints:
