@@ -30,15 +30,15 @@ class Grid(Section):
 class Splits(Section):
     """How the protocols cut the rows."""
 
-    folds: int = Field(5, ge=2, le=100)
+    folds: int = Field(default=5, ge=2, le=100)
     """Folds of `shuffled`, `grouped`, `contiguous` and `forward`."""
-    repeats: int = Field(1, ge=1, le=100)
+    repeats: int = Field(default=1, ge=1, le=100)
     """Repeats of `shuffled` and `holdout`, each with another shuffle."""
     leave_one_group_out: bool = False
     """Make each group a fold of `grouped`."""
-    gap: int = Field(0, ge=0)
+    gap: int = Field(default=0, ge=0)
     """Rows next to the test rows that `contiguous` and `forward` do not train on."""
-    test_share: float = Field(0.2, gt=0, lt=1)
+    test_share: float = Field(default=0.2, gt=0, lt=1)
     """The share of rows that `holdout` tests."""
 
 
@@ -47,9 +47,9 @@ class Tuning(Section):
 
     classifiers: Names = []
     """The classifiers to tune."""
-    candidates: int = Field(8, ge=1)
+    candidates: int = Field(default=8, ge=1)
     """Settings tried per fold, drawn from the space."""
-    folds: int = Field(3, ge=2)
+    folds: int = Field(default=3, ge=2)
     """Inner folds. They follow the outer protocol."""
     spaces: dict[str, dict[str, list[Value]]] = {}
     """Values to try, by classifier and hyperparameter. Replaces the classifier's default space."""
@@ -62,7 +62,7 @@ class Ranking(Section):
     """By default the first that runs of `grouped`, `forward`, `contiguous`, `shuffled`."""
     metric: Metric | None = None
     """By default `accuracy`, or `balanced_accuracy` if the classes are heavily imbalanced."""
-    rope: float = Field(0.01, gt=0, lt=1)
+    rope: float = Field(default=0.01, gt=0, lt=1)
     """Scores that differ by less than this are practically equivalent."""
 
 
@@ -95,7 +95,7 @@ class Config(Section):
     """Built-in names, or entries as below. Each gets results and a report."""
     sample: int | None = Field(None, ge=20)
     """Use a stratified sample of this many rows. The report says that it is a sample."""
-    seed: int = Field(0, ge=0, lt=2**31)
+    seed: int = Field(default=0, ge=0, lt=2**31)
     """Seeds the samples, the folds and the models."""
     protocols: Choice | None = None
     """By default `shuffled`, and the protocols that a group, a time or ordered rows call for."""
@@ -113,7 +113,7 @@ class Config(Section):
     """Settings by the name of a classifier, scaler, selector family, own protocol or analysis."""
     engine: Literal["fast", "library"] = "fast"
     """`library` trains with scikit-learn's own estimators where drivebench has faster ones."""
-    time_limit: float = Field(7200, gt=0)
+    time_limit: float = Field(default=7200, gt=0)
     """Seconds after which a cell or an analysis is stopped and recorded as `timeout`."""
     splits: Splits = Splits()
     """How the protocols cut the rows."""

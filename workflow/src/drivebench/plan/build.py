@@ -14,6 +14,7 @@ from drivebench.config.model import Config
 from drivebench.config.parse import refusal
 from drivebench.datasets import sensorless
 from drivebench.datasets.load import load
+from drivebench.formats.dataset import Dataset
 from drivebench.formats.plan import AnalysisJob, CellJob, Job, Plan, RankJob, SplitJob, Study
 from drivebench.formats.recipe import Cell, Method
 from drivebench.formats.results import FORMAT_VERSION
@@ -97,7 +98,10 @@ class _Planner:
         self.config, self.entry, self.code = config, entry, code
         # The drive data is known in advance, so that planning never has to download it.
         is_study = isinstance(entry, BuiltIn) and entry.name == sensorless.INFO.name
-        self.data, self.blind = (None, None) if is_study else load(entry, config)
+        self.data: Dataset | None = None
+        self.blind: Dataset | None = None
+        if not is_study:
+            self.data, self.blind = load(entry, config)
         self.info = self.data.info if self.data else sensorless.INFO
         self.size = Size(
             min(self.info.rows, config.sample or self.info.rows), len(self.info.features)

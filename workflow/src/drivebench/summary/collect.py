@@ -42,7 +42,8 @@ _METRICS_COLUMNS = {
 def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
     data = Dataset.load(Path(study.table.file))
     folds = {protocol: load_folds(Path(job.file)) for protocol, job in study.splits.items()}
-    parts, rows = defaultdict(list), []
+    parts = defaultdict(list)
+    rows: list[dict[str, Any]] = []
     for job in study.cells:
         result = CellResult.load(Path(job.file))
         rows += _fold_rows(job.cell, result, folds[job.cell.protocol])
