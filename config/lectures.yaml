@@ -5,7 +5,7 @@ protocols: [shuffled]
 scalers: [standard]
 selectors: [all]
 
-# Each family of `drivebench list`. Any other name can be added.
+# One or two of most families. Any other name from `drivebench list` can be added.
 classifiers: [perceptron, lda, naive_bayes, qda, nn1, knn, lvq, svm, tree, random_forest, adaboost,
               deep_mlp]
 extra_cells: []

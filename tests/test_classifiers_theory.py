@@ -90,6 +90,15 @@ def test_lvq_moves_its_prototypes_from_the_class_means_away_from_the_other_class
     assert learnt.prototypes_[1, 0] > 3.05
 
 
+def test_lvq_leaves_no_prototype_stranded_among_the_other_class():
+    assert accuracy("lvq", lectures.gaussians, 1000) > 0.82  # the Bayes limit is 0.841
+
+
+def test_lvq_keeps_a_prototype_for_a_class_that_leads_nowhere():
+    X = np.random.default_rng(0).normal(size=(300, 2))
+    assert set(LVQ(3, random_state=0).fit(X, np.arange(300) < 10).prototype_labels_) == {0, 1}
+
+
 def test_neighbours_on_the_map_are_neighbours_in_the_data():
     X = np.random.default_rng(0).random((2000, 2))
     units = LabelledSOM(side=6, random_state=0).fit(X, X[:, 0] > 0.5).map_

@@ -29,7 +29,8 @@ class LVQ(DenseClassifier):
     """Kohonen's LVQ1 in mini-batches, starting from k-means centres within each class.
 
     A row attracts its nearest prototype if their classes agree and repels it otherwise. The
-    learning rate falls linearly to zero.
+    learning rate falls linearly to zero. A centre among mostly foreign rows is dropped beforehand,
+    since their pushes from all sides cancel and it would stay there.
     """
 
     _parameter_constraints: ClassVar[Constraints] = {
@@ -63,6 +64,8 @@ class LVQ(DenseClassifier):
         owners = np.repeat(np.arange(len(starts)), [len(start) for start in starts])
         origin = X.mean(axis=0)
         X, prototypes = X - origin, np.concatenate(starts) - origin
+        kept = self._at_home(prototypes, owners, X, codes)
+        prototypes, owners = prototypes[kept], owners[kept]
         for rate in np.linspace(self.learning_rate, 0, self.epochs, endpoint=False):
             order = random.permutation(len(X))
             for batch in gen_batches(len(X), self.batch_size):
@@ -70,6 +73,18 @@ class LVQ(DenseClassifier):
                 prototypes += rate * self._pull(prototypes, owners, X[rows], codes[rows])
         self.prototypes_, self.prototype_labels_ = prototypes + origin, self.classes_[owners]
         return self
+
+    @staticmethod
+    def _at_home(
+        prototypes: np.ndarray, owners: np.ndarray, X: np.ndarray, codes: np.ndarray
+    ) -> np.ndarray:
+        """The prototypes whose own class leads among the rows they win, and each class's best."""
+        counts = np.zeros((len(prototypes), owners.max() + 1))
+        np.add.at(counts, (pairwise_distances_argmin(X, prototypes), codes), 1)
+        standing = counts[np.arange(len(owners)), owners] / np.maximum(counts.max(axis=1), 1)
+        best = np.zeros(counts.shape[1])
+        np.maximum.at(best, owners, standing)
+        return standing == best[owners]
 
     @staticmethod
     def _pull(

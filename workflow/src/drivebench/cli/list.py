@@ -60,7 +60,7 @@ def _selectors() -> Entries:
 def _protocols() -> Entries:
     from drivebench.config.model import Splits
 
-    splits = Splits().model_dump()
+    splits = Splits.model_validate({}).model_dump()
     for name, step in PROTOCOLS.items():
         yield (
             name,

@@ -43,7 +43,8 @@ def validation_curve(table: pd.DataFrame, title: str, limit: float | None) -> Fi
         axes.axhline(limit, color=RED, linestyle=":", label="Bayes limit")
     failed = set(places[table["status"] != "ok"])
     labels = [short(value, 14) + "\nfailed" * (n in failed) for n, value in enumerate(values)]
-    slanted = {"rotation": 40, "ha": "right"} if sum(map(len, values)) > 30 else {}
+    crowded = sum(map(len, values)) > 30
+    slanted: dict[str, Any] = {"rotation": 40, "ha": "right"} if crowded else {}
     axes.set_xticks(range(len(values)), labels, **slanted)
     axes.set(xlim=(-0.4, len(values) - 0.6), xlabel=short(table["setting"].iloc[0]))
     axes.set(title=short(title, 40), ylabel="Accuracy")
@@ -54,7 +55,7 @@ def validation_curve(table: pd.DataFrame, title: str, limit: float | None) -> Fi
 def loss_curve(table: pd.DataFrame, title: str) -> Figure:
     figure, (axes,) = new_figure(**SMALL)
     first = table.iloc[0]
-    marker = {"marker": "o", "markersize": 2.5} if len(table) <= 30 else {}
+    marker: dict[str, Any] = {"marker": "o", "markersize": 2.5} if len(table) <= 30 else {}
     axes.plot(table["step"], table["train_loss"], **_TRAINING, **marker)
     label = first["validation"]
     axes.plot(table["step"], table["validation_loss"], color=BLUE, label=label, **marker)

@@ -77,7 +77,8 @@ def _ticks(
     reach: float,
 ) -> np.ndarray:
     """The roundest number near the middle of each of eight equal stretches of the axis."""
-    marks = centre + reach * np.sinh(np.linspace(*place(np.array(ends)), 33))
+    left, right = place(np.array(ends))
+    marks = centre + reach * np.sinh(np.linspace(left, right, 33))
     ticks = []
     for low, high in zip(marks[1::4], marks[3::4], strict=True):
         candidates = MaxNLocator(1, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)

@@ -25,7 +25,7 @@ def by_classifier(data: Dataset, panels: Mapping[str, Panel]) -> Figure:
     size: dict[str, Any] = {"width": side * columns, "height": rows * (0.9 * side + 0.1) + 0.7}
     figure, grid = new_figure(rows, columns, sharex=True, sharey=True, **size)
     for axes, (title, panel) in zip(grid, panels.items(), strict=False):
-        _draw(axes, data, *panel)
+        _draw(axes, data, *panel, size=1.8 * side)
         axes.set_title(short(title, round(12 * side)), fontsize=9)
     for spare in range(len(panels), len(grid)):
         grid[spare].remove()
@@ -73,7 +73,7 @@ def against_limit(scores: pd.DataFrame, limit: float) -> Figure:
     return figure
 
 
-def _draw(axes: Axes, data: Dataset, grid: pd.DataFrame, accuracy: float, size: float = 8) -> None:
+def _draw(axes: Axes, data: Dataset, grid: pd.DataFrame, accuracy: float, size: float) -> None:
     labels = pd.Index(data.info.classes)
     palette, shapes = to_rgba_array(colours(len(labels))), markers(len(labels))
     points = data.X.assign(**{" class": data.y}).to_numpy()
@@ -100,7 +100,7 @@ def _draw(axes: Axes, data: Dataset, grid: pd.DataFrame, accuracy: float, size: 
     axes.set(xlim=extent[:2], ylim=extent[2:])
     axes.grid(False)
     box = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1.5}
-    corner = {"ha": "right", "va": "bottom", "transform": axes.transAxes}
+    corner: dict[str, Any] = {"ha": "right", "va": "bottom", "transform": axes.transAxes}
     axes.text(0.97, 0.03, f"{accuracy:.1%}", color=INK, fontsize=8, bbox=box, **corner)
 
 

@@ -45,8 +45,8 @@ def top_levels(nodes: pd.DataFrame) -> Figure:
             lines = [*question, f"{rows}, {node.criterion} {node.impurity:.3f}"]
         face = "#d9f0e8" if is_leaf else "white" if goes_on else "#e1eff8"
         box = {"boxstyle": "round,pad=0.4", "facecolor": face, "edgecolor": GREY}
-        style = {"ha": "center", "va": "center", "fontsize": 7 if depth == 4 else 8, "bbox": box}
-        axes.text(node.depth, node.across, "\n".join(lines), **style)
+        text, size = "\n".join(lines), 7 if depth == 4 else 8
+        axes.text(node.depth, node.across, text, ha="center", va="center", size=size, bbox=box)
         if node.depth:
             _branch(axes, node.depth, top["across"][node.parent], node.across, node.branch)
     return figure

@@ -11,7 +11,7 @@ from drivebench.report.explained import limit_figure, region_panels
 from drivebench.report.words import listing
 
 TITLE = "Gallery of decision regions"
-ORDER = 200
+ORDER = 50
 ROWS, COLUMNS = 6, 6
 """A larger gallery is cut into figures of this size, each with its own headers."""
 
@@ -29,7 +29,8 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
     yield Paragraph(
         "The background is the class that a model predicts there, once trained on all rows, and "
         "the corner gives its cross-validated accuracy. Where a generated dataset's best possible "
-        "accuracy is known, it stands above the column as the limit."
+        "accuracy is known, it stands above the column as the limit. On a finite sample a model "
+        "can pass that limit by chance."
     )
     for left in range(0, len(drawn), COLUMNS):
         tables = {name: drawn[name].dataset() for name in list(drawn)[left : left + COLUMNS]}
