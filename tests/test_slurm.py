@@ -51,16 +51,18 @@ def submitted(cluster):
 
 
 def test_grouped_jobs_predict_as_a_local_run_does(cluster, tmp_path):
-    config = {"classifiers": ["knn", "logreg"], "selectors": ["all", "pca95"]}
+    config = {"classifiers": ["logreg"], "selectors": ["all", "top2"], "analyses": ["importance"]}
     folder = tmp_path / "on the cluster's disk"
     snakemake(folder, config, *OPTIONS, env=cluster)
     remote, local = StudyResults(folder / "results/synthetic"), study(tmp_path, **config)
 
-    assert len(local.leaderboard) == 5
+    assert len(local.leaderboard) == 3
     for cell in local.leaderboard[CELL].itertuples(index=False):
         assert remote.predictions(*cell).equals(local.predictions(*cell))
     assert (folder / "reports/synthetic.html").exists() and (folder / "results/mlflow.db").exists()
-    assert [state for state, _ in submitted(cluster)] == ["COMPLETED"] * 3  # data, cells, results
+    assert remote.table("importance").equals(local.table("importance"))
+    submissions = ["data", "ranking", "cells", "analyses", "results"]
+    assert [state for state, _ in submitted(cluster)] == ["COMPLETED"] * len(submissions)
 
 
 def test_a_job_killed_for_memory_is_submitted_again_with_more(cluster, tmp_path):
