@@ -91,6 +91,7 @@ def test_the_table_chooses_the_default_protocols(tmp_path, roles, ordered, proto
         ({"hyperparameters": {"rfe": {"steps": 3}}}, "rfe.steps", "'step'"),
         ({"tuning": {"classifiers": ["svm"]}}, "tuning.classifiers", "does not run"),
         ({"tuning": {"spaces": {"knn": {"k": [1]}}}}, "tuning.spaces.knn.k", "unknown key"),
+        ({"hyperparameters": {"validation_curves": {"vary": {"kn": {}}}}}, "vary", "'knn'"),
         ({"ranking": {"protocol": "grouped"}}, "ranking.protocol", "does not run"),
         ({"classifiers": ["no.such.Model"]}, "classifiers", "cannot import"),
         ({"classifiers": ["pathlib.Path"]}, "classifiers", "not a scikit-learn estimator"),

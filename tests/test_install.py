@@ -16,7 +16,6 @@ from support import ROOT, call
 PARTS = [
     "pyproject.toml",
     "constraints.txt",
-    "environment.yml",
     "Snakefile",
     "README.md",
     "LICENSE",

@@ -40,8 +40,7 @@ def test_the_whole_study_in_an_awkward_folder_then_reruns(tmp_path):
     project.mkdir()
     for part in ("workflow", "config", "profiles"):
         shutil.copytree(ROOT / part, project / part)
-    for part in ("Snakefile", "environment.yml"):
-        shutil.copy(ROOT / part, project)
+    shutil.copy(ROOT / "Snakefile", project)
     package = project / "workflow" / "src" / "drivebench"
     few = {"n_estimators": 5}
     config = {

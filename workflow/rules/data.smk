@@ -14,7 +14,7 @@ rule table:
     resources:
         **SESSION.resources("data"),
     shell:
-        "{JOB} table {output:q} {resources.attempts_left} 2> {log:q}"
+        "drivebench_job table {output:q} {resources.attempts_left} 2> {log:q}"
 
 
 rule folds:
@@ -33,4 +33,4 @@ rule folds:
     resources:
         **SESSION.resources("folds"),
     shell:
-        "{JOB} folds {output:q} {resources.attempts_left} 2> {log:q}"
+        "drivebench_job folds {output:q} {resources.attempts_left} 2> {log:q}"

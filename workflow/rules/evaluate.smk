@@ -16,7 +16,7 @@ rule cross_validate:
     resources:
         **SESSION.resources("cells"),
     shell:
-        "{JOB} cell {output:q} {resources.attempts_left} 2> {log:q}"
+        "drivebench_job cell {output:q} {resources.attempts_left} 2> {log:q}"
 
 
 rule analyse:
@@ -37,7 +37,7 @@ rule analyse:
     resources:
         **SESSION.resources("analyses"),
     shell:
-        "{JOB} analyse {output:q} {resources.attempts_left} 2> {log:q}"
+        "drivebench_job analyse {output:q} {resources.attempts_left} 2> {log:q}"
 
 
 rule summarise:
@@ -62,4 +62,4 @@ rule summarise:
     message:
         "Summarising {wildcards.dataset}"
     shell:
-        "{JOB} summarise {output.run:q} 2> {log:q}"
+        "drivebench_job summarise {output.run:q} 2> {log:q}"

@@ -15,7 +15,7 @@ rule report:
     params:
         key=SESSION.plan.stage_code["report"],
     shell:
-        "{JOB} report {output:q} 2> {log:q}"
+        "drivebench_job report {output:q} 2> {log:q}"
 
 
 rule index:
@@ -35,4 +35,4 @@ rule index:
     params:
         key=SESSION.plan.stage_code["report"],
     shell:
-        "{JOB} index {output:q} 2> {log:q}"
+        "drivebench_job index {output:q} 2> {log:q}"

@@ -14,4 +14,4 @@ rule rank_features:
     resources:
         **SESSION.resources("rankings"),
     shell:
-        "{JOB} rank {output:q} {resources.attempts_left} 2> {log:q}"
+        "drivebench_job rank {output:q} {resources.attempts_left} 2> {log:q}"

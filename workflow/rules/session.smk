@@ -8,9 +8,12 @@ if workflow.output_settings.dryrun:
 else:
     SESSION.forget_lost_store()
 
+# The command names the plan's file. In `params`, every new plan would rerun every job.
+shell.prefix('set -euo pipefail; drivebench_job() {{ {SESSION.command} "$@"; }}; ')
+
 # A job's file name holds the fingerprint of its inputs, so rules mark those as `ancient`: their
 # time stamps mean nothing.
-JOB = SESSION.command
+
 # Inside a cluster job, another attempt would get no more memory.
 RETRIES = RETRIES if workflow.is_main_process else 0
 # No rule gets an environment of its own, even with --sdm conda. Jobs run in Snakemake's, which

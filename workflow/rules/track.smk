@@ -15,4 +15,4 @@ rule track:
     params:
         key=SESSION.tracking_key(),
     shell:
-        "{JOB} track {output:q} 2> {log:q}"
+        "drivebench_job track {output:q} 2> {log:q}"

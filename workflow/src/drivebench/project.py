@@ -5,14 +5,7 @@ from pathlib import Path
 
 from drivebench.errors import InputError
 
-_PARTS = [
-    "Snakefile",
-    "environment.yml",
-    "workflow/Snakefile",
-    "workflow/rules/*",
-    "config/*",
-    "profiles/*/*",
-]
+_PARTS = ["Snakefile", "workflow/Snakefile", "workflow/rules/*", "config/*", "profiles/*/*"]
 
 
 def project_folder() -> Path:

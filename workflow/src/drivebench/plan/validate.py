@@ -45,6 +45,7 @@ def validate(config: Config) -> None:
         methods.analysis(config, name)
     _check_hyperparameters(config, grids.values())
     _check_tuning(config, grids.values())
+    _check_curves(config)
 
 
 def _check_datasets(config: Config) -> None:
@@ -101,6 +102,15 @@ def _check_tuning(config: Config, grids: Iterable[Config | Grid]) -> None:
                 _check_estimator(trial, "classifiers", place)
 
 
+def _check_curves(config: Config) -> None:
+    """Only the names: a value that the model refuses is shown as a gap in its curve."""
+    place = "hyperparameters.validation_curves.vary"
+    vary = config.hyperparameters.get("validation_curves", {}).get("vary") or {}
+    for name, space in vary.items():
+        model = methods.classifier(config, name, place)
+        _check_keys(space, _setting_names(model), f"{place}.{name}")
+
+
 def _check_method(method: Method, kind: str, place: str) -> None:
     family = method.base if kind == "selectors" and method.name[-1].isdigit() else None
     settings = f"hyperparameters.{family or method.name}"
@@ -127,11 +137,15 @@ def _check_method(method: Method, kind: str, place: str) -> None:
         _check_method(member, kind, place)
 
 
-def _check_estimator(method: Method, kind: str, place: str) -> None:
+def _setting_names(method: Method) -> list[str]:
     target = method.load()
-    known = target._get_param_names() if hasattr(target, "_get_param_names") else None
-    if known is None or hasattr(target, "get_booster"):  # XGBoost hides its names in **kwargs
-        known = list(target().get_params())
+    if hasattr(target, "_get_param_names") and not hasattr(target, "get_booster"):
+        return list(target._get_param_names())
+    return list(target().get_params())  # XGBoost hides its names in **kwargs
+
+
+def _check_estimator(method: Method, kind: str, place: str) -> None:
+    known = _setting_names(method)
     _check_keys(method.params, [*known, "multiclass"] if kind == "classifiers" else known, place)
     if (scheme := method.params.get("multiclass")) not in (None, *MULTICLASS):
         raise refusal(f"{place}.multiclass", suggest(str(scheme), MULTICLASS))

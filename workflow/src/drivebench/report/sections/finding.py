@@ -110,7 +110,7 @@ def _expectation(results: StudyResults, names: Names, best: pd.Series) -> Paragr
     if "blind_scores" in results.tables:
         blind = results.table("blind_scores").iloc[0]
         text += f" On {words.count(blind['rows'], 'blind row')} it scored {show(blind[metric])}."
-    if caveats.is_random(results, study.protocol):
+    if caveats.is_random(results, study.protocol) and (info.group or info.origin == "table"):
         text += " The test rows were drawn at random, so this does not hold for " + (
             "unseen recordings or machines: rank by the protocol “grouped” for that."
             if info.group

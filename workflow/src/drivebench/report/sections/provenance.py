@@ -13,7 +13,7 @@ from drivebench.report.blocks import Block, Collapsible, Facts, Preformatted, Ta
 
 TITLE = "Provenance"
 ORDER = 990
-_ENGINES = {"fast": "drivebench's fast engine", "library": "the library's own estimator"}
+_ENGINES = {"fast": "on drivebench's fast path", "library": "by the plain estimator"}
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -50,7 +50,7 @@ def _engines(results: StudyResults, names: Names) -> str:
     sentences = [f"Set to “{results.run.config['engine']}”."]
     for engine, rows in used.groupby("engine"):
         who = words.listing(rows["classifier"].map(names.noun), most=len(rows))
-        sentences.append(f"Trained by {_ENGINES.get(engine, engine)}: {who}.")
+        sentences.append(f"Trained {_ENGINES.get(engine, engine)}: {who}.")
     return " ".join(sentences)
 
 

@@ -45,8 +45,8 @@ def _effect(results: StudyResults, names: Names, cells: pd.DataFrame) -> str:
         f"{words.score(row[scaler], metric)} on {names.scalers[scaler]} data"
         for scaler in (row.idxmin(), row.idxmax())
     )
-    text = f"{under}, scaling matters most to {names.classifiers[row.name]}: from {low} to {high}."
-    if steady := [names.classifiers[name] for name in ranges.index[ranges < rope]]:
+    text = f"{under}, scaling matters most to {names.noun(row.name)}: from {low} to {high}."
+    if steady := [names.noun(name) for name in ranges.index[ranges < rope]]:
         text += f" It moves {words.listing(steady)} by less than {margin}."
     return text
 
