@@ -23,6 +23,7 @@ def study(folder, **config):
     from drivebench.jobs import data, results, training
     from drivebench.jobs.task import Task
     from drivebench.plan.cache import load_plan
+    from drivebench.plan.retry import forget_timeouts
 
     stages = {
         "data": data.table,
@@ -32,6 +33,7 @@ def study(folder, **config):
         "analyses": training.analyse,
     }
     plan, _ = load_plan(SMALL | config, folder, folder)
+    forget_timeouts(plan, folder)
     with chdir(folder):
         for name, planned in plan.studies.items():
             for file in (Path(job.file) for job in planned.jobs()):

@@ -73,8 +73,30 @@ def test_the_exit_status_says_when_no_model_succeeded(tmp_path, faults):
     assert "n_neighbors" in (tmp_path / "reports" / "t.html").read_text()
 
 
+def test_a_stage_that_breaks_is_named_and_the_run_resumes(tmp_path, faults):
+    faults.to_csv(tmp_path / "t.csv", index=False)
+    entry = {"path": "t.csv", "label": "fault", "ignore": ["machine"]}
+    settings = {"datasets": [entry], "tracking": {"enabled": False}}
+    (tmp_path / "more.yaml").write_text(yaml.safe_dump(settings))
+    options = "--label fault --name pump --classifiers lda --scalers raw --configfile more.yaml"
+    beside = tmp_path / "reports" / "pump"
+    beside.parent.mkdir()
+    beside.touch()
+    output = drivebench("run", "t.csv", *options.split(), cwd=tmp_path, status=3)
+    assert "reports/pump.html failed with FileExistsError" in output
+
+    beside.unlink()
+    beside.mkdir()
+    (beside / "mine.csv").touch()
+    (tmp_path / "results" / "pump" / "tables" / "confusion.parquet").unlink()
+    drivebench("run", "t.csv", *options.split(), cwd=tmp_path)
+    assert (beside / "mine.csv").exists()
+    assert api.load_results(tmp_path).table("profile")["feature"].tolist() == ["I [A]", "µ/°C"]
+
+
 def test_the_api_runs_a_dataframe(tmp_path, faults):
     settings = {"classifiers": ["lda"], "scalers": ["raw"], "tracking": {"enabled": False}}
+    faults.columns = ["T", "T", "machine", "fault"]
     results = api.run(faults, "fault", ignore=["machine"], out=tmp_path, **settings)
     assert results.leaderboard["classifier"].tolist() == ["lda", "majority"]
     truth = results.predictions("shuffled", "raw", "all", "lda").sort_values("row")["truth"]
@@ -90,6 +112,7 @@ def test_the_api_runs_a_dataframe(tmp_path, faults):
         ("t.csv --label fault --classifiers kn", "'knn'"),
         ("t.csv --label fault --protocols forward", "--time"),
         ("t.csv --label fault --folds 1", "folds"),
+        ("t.csv --label fault --time-limit inf", "finite"),
         ("t.csv --label fault --out t.csv", "is a file"),
         ("t.csv --label fault --configfile t.csv", "key: value"),
         ("t.csv --label fault --blind-groups A", "--group"),

@@ -91,3 +91,22 @@ def test_blind_rows_reach_no_fit_and_score_only_the_chosen_model(run_study, tmp_
     (scores,) = results.table("blind_scores").itertuples(index=False)
     assert scores[:4] == results.best()
     assert scores.accuracy == pytest.approx((aside["truth"] == aside["prediction"]).mean())
+
+
+def test_the_blind_share_of_ordered_rows_is_the_end_of_each_class(run_study, tmp_path):
+    data = run_study().dataset()
+    data.X.assign(fault=data.y).to_csv(tmp_path / "t.csv", index=False)
+    table = {"path": "t.csv", "label": "fault", "blind": {"share": 0.25}}
+    blind = run_study(datasets=[table]).table("blind")
+    assert blind["row"].tolist() == [row for row in range(396) if row % 36 >= 27]
+
+
+def test_a_blind_file_with_training_rows_or_new_labels_is_reported(run_study, tmp_path):
+    data = run_study().dataset()
+    frame = data.X.assign(fault=data.y)
+    frame[::2].to_csv(tmp_path / "t.csv", index=False)
+    frame[::3].replace({"fault": {0: 99}}).to_csv(tmp_path / "b.csv", index=False)
+    results = run_study(datasets=[{"path": "t.csv", "label": "fault", "blind": {"path": "b.csv"}}])
+    said = {notice.code: notice.message for notice in results.run.info.warnings}
+    assert "66 of 132 blind rows" in said["blind-overlap"]
+    assert "In b.csv: No model can predict '99'" in said["unseen-class"]

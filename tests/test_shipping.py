@@ -248,3 +248,11 @@ def test_own_code_is_imported_only_when_trusted(tmp_path, monkeypatch):
     answers = output[output.index("prediction\n") :]
     answers = pd.read_csv(io.StringIO(answers), dtype=str, keep_default_na=False)
     assert (answers["prediction"] == frame["fault"]).mean() > 0.85
+
+
+def test_a_dataframes_markers_of_gaps_are_read_as_a_files_are(model, tmp_path):
+    frame = measurements(8, 1).assign(**{"I [A]": -999})
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    with pytest.warns(UserWarning):
+        answers = [load_model(model).predict(rows) for rows in (frame, tmp_path / "new.csv")]
+    pd.testing.assert_frame_equal(*answers)

@@ -212,3 +212,8 @@ def test_what_pandas_writes_is_read_back_exactly(tmp_path_factory, frame, encodi
     data = read(tmp_path_factory.getbasetemp(), content)
     assert_holds(data, frame)
     assert data.info.classes == pd.Series(labels(data)).value_counts().to_dict()
+
+
+def test_a_class_with_the_name_of_its_column_is_not_taken_for_the_header(tmp_path):
+    frame = clean().assign(fault=["ok", "fault"] * 6)
+    assert_holds(read(tmp_path, frame.to_csv()), frame)

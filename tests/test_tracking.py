@@ -116,6 +116,13 @@ def test_a_changed_setting_adds_a_run_and_keeps_the_old_one(folder):
     assert len(runs_in(folder)) == 4
 
 
+def test_a_cell_that_no_longer_runs_is_not_the_latest(folder):
+    study(folder, classifiers=["lda"])
+    track(folder)
+    latest = [run.data.params for run in runs_in(folder) if run.data.tags["latest"] == "true"]
+    assert sorted(params["classifier"] for params in latest) == ["lda", "majority"]
+
+
 def test_an_exported_model_is_logged_once_and_survives_a_move(folder, monkeypatch, capfd):
     import mlflow.pyfunc
 

@@ -5,8 +5,9 @@ with refusing():
     SESSION = Session(config, project=Path(workflow.basedir))
 if workflow.output_settings.dryrun:
     SESSION.announce()
-else:
-    SESSION.forget_lost_store()
+elif workflow.is_main_process:
+    with refusing():
+        SESSION.forget_outdated()
 
 # The command names the plan's file. In `params`, every new plan would rerun every job.
 shell.prefix('set -euo pipefail; drivebench_job() {{ {SESSION.command} "$@"; }}; ')

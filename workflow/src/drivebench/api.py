@@ -8,6 +8,7 @@ import pandas as pd
 
 from drivebench.config.datasets import Table
 from drivebench.config.parse import parse
+from drivebench.datasets.tables.sheet import named_sheet
 from drivebench.formats.files import atomic
 from drivebench.formats.results import Results, find_results
 from drivebench.launch import run_table
@@ -33,9 +34,7 @@ def run(
     if isinstance(table, pd.DataFrame):
         entry["path"] = str(_save(table, Path(out, "data"), checked.name))
         entry["name"] = checked.name
-    status = run_table(entry, settings, Path(out), cores, command="drivebench.run(...)")
-    if status:
-        raise RuntimeError(f"The workflow stopped with status {status}; see the messages above.")
+    run_table(entry, settings, Path(out), cores, command="drivebench.run(...)")
     return load_results(out, checked.name)
 
 
@@ -47,9 +46,8 @@ def load_results(folder: str | PathLike[str] = ".", dataset: str | None = None) 
 def _save(table: pd.DataFrame, folder: Path, name: str) -> Path:
     """The suffix keeps it apart from any file of the user's."""
     path = folder / f"{name}.dataframe.parquet"
+    table = named_sheet(name, table, map(str, table.columns)).cells
     mixed = [column for column, kind in table.dtypes.items() if kind == "object"]
     with atomic(path) as scratch:
-        table.astype(dict.fromkeys(mixed, "str")).rename(columns=str).to_parquet(
-            scratch, index=False
-        )
+        table.astype(dict.fromkeys(mixed, "str")).to_parquet(scratch, index=False)
     return path

@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and help with wording it."""
+"""The errors that users are meant to see, and help with wording them."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(Exception):
     """A config, table or request that cannot be used. The message says why and what to do."""
+
+
+class WorkflowError(RuntimeError):
+    """The workflow itself stopped, through no model's fault."""
 
 
 def suggest(word: str, choices: Iterable[str], most: int = 12) -> str:

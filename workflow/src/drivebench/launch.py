@@ -12,10 +12,10 @@ from typing import Any
 import yaml
 
 from drivebench.config.parse import parse
-from drivebench.errors import InputError
+from drivebench.errors import InputError, WorkflowError
 from drivebench.formats.files import write_text
 from drivebench.plan.cache import anchored, load_plan
-from drivebench.plan.state import COMMAND_VARIABLE, REFUSAL, folder_lock
+from drivebench.plan.state import COMMAND_VARIABLE, CRASH, REFUSAL, folder_lock
 from drivebench.project import project_folder
 
 _MARK = "# Written by `drivebench run`, and again by each run of this table into this folder.\n"
@@ -27,8 +27,8 @@ def run_table(
     out: Path,
     cores: int | None,
     command: str,
-) -> int:
-    """Refuse bad input before anything is written; then Snakemake's exit status."""
+) -> None:
+    """Bad input is refused before anything is written."""
     config = anchored(parse({**settings, "datasets": [table]}), Path.cwd())
     asked = config.model_dump(mode="json", exclude_unset=True)
     if out.exists() and not out.is_dir():
@@ -37,10 +37,10 @@ def run_table(
     file = _config_file(out / "config", config.datasets[0].name)
     with folder_lock(out):
         write_text(file, _MARK + yaml.safe_dump(asked, sort_keys=False, allow_unicode=True))
-    return snakemake(file, out, cores, command)
+    snakemake(file, out, cores, command)
 
 
-def snakemake(config: Path, out: Path, cores: int | None, command: str) -> int:
+def snakemake(config: Path, out: Path, cores: int | None, command: str) -> None:
     project = project_folder()
     options = {
         "snakefile": project / "workflow" / "Snakefile",
@@ -65,9 +65,17 @@ def snakemake(config: Path, out: Path, cores: int | None, command: str) -> int:
         except BaseException:
             process.send_signal(signal.SIGINT)
             raise
-    if process.returncode and (out / REFUSAL).exists():
+    if not process.returncode:
+        return
+    if (out / REFUSAL).exists():
         raise InputError((out / REFUSAL).read_text(encoding="utf-8"))
-    return process.returncode
+    cause = "A job may have been killed, or the disk is full."
+    if (out / CRASH).exists():
+        cause = (out / CRASH).read_text(encoding="utf-8")
+    raise WorkflowError(
+        f"The workflow stopped. {cause}\nThe jobs' logs are under {out / 'results'}. "
+        "Finished work is kept, and the same command resumes."
+    )
 
 
 def _config_file(folder: Path, name: str) -> Path:

@@ -1,6 +1,7 @@
 """Scores. All of them derive from a confusion matrix, which is counted only once."""
 
 import numpy as np
+import pandas as pd
 
 from drivebench.formats.outcome import CellResult
 
@@ -27,7 +28,11 @@ def per_class(matrix: np.ndarray) -> dict[str, np.ndarray]:
 
 def scores(truth: np.ndarray, prediction: np.ndarray) -> dict[str, float]:
     """The four metrics, as scikit-learn defines them."""
-    matrix = confusion(truth, prediction, int(max(truth.max(), prediction.max())) + 1).astype(float)
+    return _of_matrix(confusion(truth, prediction, int(max(truth.max(), prediction.max())) + 1))
+
+
+def _of_matrix(counts: np.ndarray) -> dict[str, float]:
+    matrix = counts.astype(float)
     rows, true, predicted = matrix.sum(), matrix.sum(axis=1), matrix.sum(axis=0)
     spread = np.sqrt((rows**2 - true @ true) * (rows**2 - predicted @ predicted))
     by_class = per_class(matrix)
@@ -47,8 +52,32 @@ def fold_scores(result: CellResult) -> dict[int, dict[str, float]]:
     }
 
 
+def pooled_scores(result: CellResult) -> dict[int, dict[str, float]]:
+    """What stands in for the folds' scores if one of them tests only some of the classes.
+
+    A mean over such folds does not weigh classes alike: a fold of healthy rows alone rewards
+    never finding a fault. These are jackknife values, centred on the score of all folds pooled.
+    Accuracy needs none.
+    """
+    table = result.predictions
+    if result.failure or (table.groupby("fold")["truth"].nunique() == table["truth"].nunique()).all():
+        return {}
+    classes = int(table[["truth", "prediction"]].max(axis=None)) + 1
+    whole = confusion(table["truth"], table["prediction"], classes)
+    without = pd.DataFrame(
+        {
+            fold: _of_matrix(whole - confusion(rows["truth"], rows["prediction"], classes))
+            for fold, rows in table.groupby("fold")
+        }
+    ).T
+    values = pd.Series(_of_matrix(whole)) - (len(without) - 1) * (without - without.mean())
+    return values.drop(columns="accuracy").to_dict("index")
+
+
 def mean_score(result: CellResult, metric: str) -> float:
     """What a cell is ranked by, rounded so that equal scores tie. NaN unless every fold worked."""
     if result.failure:
         return float("nan")
-    return round(float(np.mean([fold[metric] for fold in fold_scores(result).values()])), 12)
+    pooled = pooled_scores(result)
+    values = [(own | pooled.get(fold, {}))[metric] for fold, own in fold_scores(result).items()]
+    return round(float(np.mean(values)), 12)

@@ -8,7 +8,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from drivebench.classifiers.build import Relabelled, build
-from drivebench.formats.info import Feature
+from drivebench.formats.info import DatasetInfo, Feature
 from drivebench.formats.recipe import Recipe
 
 MOST_CATEGORIES = 50
@@ -16,21 +16,22 @@ MOST_CATEGORIES = 50
 
 
 def build_pipeline(
-    recipe: Recipe, features: Sequence[Feature], kept: list[int] | None = None, impute: bool = True
+    recipe: Recipe, info: DatasetInfo, kept: list[int] | None = None, impute: bool = True
 ) -> Pipeline:
     """prepare -> keep -> scale -> reduce -> classify, on a DataFrame of the features.
 
     `kept` are the prepared columns that a ranking chose. They are taken before scaling, which
     changes nothing because the built-in scalers treat each column on its own.
     """
-    steps = [("prepare", preparation(features, impute))]
+    steps = [("prepare", preparation(info.features, impute))]
     if kept is not None:
         steps.append(("keep", ColumnTransformer([("kept", "passthrough", kept)])))
     if recipe.scaler.path:
         steps.append(("scale", build(recipe.scaler, recipe.seed)))
     if recipe.selector.path and recipe.keep is None:
         steps.append(("reduce", build(recipe.selector, recipe.seed)))
-    return Pipeline([*steps, ("classify", Relabelled(build(recipe.classifier, recipe.seed)))])
+    model = Relabelled(build(recipe.classifier, recipe.seed), list(info.classes))
+    return Pipeline([*steps, ("classify", model)])
 
 
 def preparation(features: Sequence[Feature], impute: bool = True) -> ColumnTransformer:

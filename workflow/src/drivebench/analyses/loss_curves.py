@@ -1,4 +1,4 @@
-"""How the loss of a network or a boosted ensemble falls, in the first fold."""
+"""How the loss of a network or a boosted ensemble falls, in the first fold that can show it."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -24,11 +24,13 @@ Stages = Iterator[tuple[int, np.ndarray]]
 def loss_curves(subject: Subject) -> pd.DataFrame:
     """The validation rows are never trained on."""
     classifier = subject.recipe.classifier
-    if classifier.params.get("multiclass"):  # many models, each with a loss of its own
+    fold = next(_telling_folds(subject), None)
+    # One-vs-one and one-vs-rest are many models, each with a loss of its own.
+    if fold is None or classifier.params.get("multiclass"):
         return pd.DataFrame()
-    fitted = subject.fit(0)
-    model, train = fitted.estimator, _inputs(fitted, subject.train(0))
-    test = _inputs(fitted, subject.test(0))
+    fitted = subject.fit(fold)
+    model, train = fitted.estimator, _inputs(fitted, subject.train(fold))
+    test = _inputs(fitted, subject.test(fold))
     if classifier.base == "deep_mlp":
         return _recorded(model, train, test)
 
@@ -52,6 +54,14 @@ def loss_curves(subject: Subject) -> pd.DataFrame:
         validation="test rows",
         kept=lambda table: table["step"] == table["step"].max(),
     )
+
+
+def _telling_folds(subject: Subject) -> Iterator[int]:
+    """Those that train on two classes or more, and test one of them."""
+    for number, (train, test) in enumerate(subject.folds):
+        known = np.unique(subject.data.y[train])
+        if len(known) > 1 and np.isin(subject.data.y[test], known).any():
+            yield number
 
 
 def _inputs(fitted: Fitted, data: Dataset) -> Rows:

@@ -1,13 +1,21 @@
 """Figure 2: how long XGBoost trains on each feature set."""
 
+from dataclasses import replace
+
 import pandas as pd
 from pydantic import PositiveInt
 
 from drivebench.analyses.subject import Subject
+from drivebench.catalog.classifiers import CLASSIFIERS
 
 
 def training_time(subject: Subject, *, rounds: PositiveInt = 125) -> pd.DataFrame:
-    """Times are the CPU seconds of one thread, which jobs running alongside do not add to."""
+    """Times are the CPU seconds of one thread, which jobs running alongside do not add to.
+
+    They are set beside published times of XGBoost, so the library trains, whatever the engine.
+    """
+    library = subject.recipe.classifier.model_copy(update={"path": CLASSIFIERS["xgboost"].path})
+    subject = replace(subject, recipe=subject.recipe.model_copy(update={"classifier": library}))
     rows = []
     for fold in range(len(subject.folds)):
         fitted, test = subject.fit(fold, n_estimators=rounds), subject.test(fold)

@@ -1,12 +1,18 @@
 """Checks before training: what in a table would make its scores mislead. See docs/checks.md."""
 
-from drivebench.checks.classes import class_in_one_group, few_groups, imbalance, rare_class
+from drivebench.checks.classes import (
+    class_in_one_group,
+    few_groups,
+    imbalance,
+    late_class,
+    rare_class,
+)
 from drivebench.checks.columns import index_columns, leaking_columns
-from drivebench.checks.rows import duplicate_rows, ordered_rows
+from drivebench.checks.rows import blind_overlap, duplicate_rows, ordered_rows
 from drivebench.formats.dataset import Dataset
 from drivebench.formats.info import Notice
 
-__all__ = ["run_checks"]
+__all__ = ["check_blind", "has_ordered_rows", "run_checks"]
 
 
 def run_checks(data: Dataset, folds: int = 5) -> list[Notice]:
@@ -22,4 +28,20 @@ def run_checks(data: Dataset, folds: int = 5) -> list[Notice]:
         *rare_class(data, folds),
         *few_groups(data, folds),
         *class_in_one_group(data),
+        *late_class(data, folds),
     ]
+
+
+def has_ordered_rows(data: Dataset) -> bool:
+    counters = [name for notice in index_columns(data) for name in notice.columns]
+    return any(ordered_rows(data, counters))
+
+
+def check_blind(data: Dataset, blind: Dataset) -> list[Notice]:
+    """What looks wrong with the blind rows, and what was noted as their own file was read."""
+    noted = [
+        notice.model_copy(update={"message": f"In {blind.info.source}: {notice.message}"})
+        for notice in blind.info.warnings
+        if blind.info.checksum != data.info.checksum
+    ]
+    return [*blind_overlap(data, blind), *noted]

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from drivebench.formats.dataset import Dataset
 from drivebench.formats.info import Notice
+from drivebench.splits import forward
 from drivebench.wording import counted, listed, quoted
 
 IMBALANCE = 4
@@ -53,8 +55,8 @@ def few_groups(data: Dataset, folds: int) -> Iterator[Notice]:
     meaning = (
         "No group can be held out, so nothing measures the score on a new one."
         if count == 1
-        else f"The grouped score rests on {count} held-out groups, so its interval is wide and a "
-        "new group may score quite differently."
+        else f"The grouped score rests on {count} held-out groups, so a new group may score "
+        "quite differently."
     )
     yield Notice(
         code="few-groups",
@@ -79,6 +81,22 @@ def class_in_one_group(data: Dataset) -> Iterator[Notice]:
                 "the model has never met the class, so its grouped recall is 0. With shuffled "
                 "folds the model may only recognise the group. Record each class in two groups "
                 "or more."
+            ),
+        )
+
+
+def late_class(data: Dataset, folds: int) -> Iterator[Notice]:
+    if data.time is None or len(np.unique(data.time)) < 2:
+        return
+    (earliest, _), labels = next(forward(data, folds=folds, gap=0)), list(data.info.classes)
+    if late := [quoted(labels[place]) for place in np.setdiff1d(data.y, data.y[earliest])]:
+        yield Notice(
+            code="late-class",
+            columns=[data.info.label, str(data.info.time)],
+            message=(
+                f"Not among the earliest rows: class {listed(late)}. Forward folds test such a "
+                "class before the model has met it, which lowers every score. If the faults were "
+                "recorded one after another, name the recordings with --group instead of --time."
             ),
         )
 

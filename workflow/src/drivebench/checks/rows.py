@@ -88,3 +88,16 @@ def duplicate_rows(data: Dataset, counters: list[str]) -> Iterator[Notice]:
             "measurements."
         ),
     )
+
+
+def blind_overlap(data: Dataset, blind: Dataset) -> Iterator[Notice]:
+    trained, tested = (pd.util.hash_pandas_object(part.X, index=False) for part in (data, blind))
+    if shared := int(tested.isin(trained).sum()):
+        yield Notice(
+            code="blind-overlap",
+            message=(
+                f"Training rows have the same features as {shared:,} of "
+                f"{counted(len(tested), 'blind row')}, so the blind score may be too high. Remove "
+                "the copies unless they are separate measurements."
+            ),
+        )

@@ -1,9 +1,11 @@
 """From a resolved method to an estimator that is seeded and uses one thread."""
 
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.dummy import DummyClassifier
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.utils.metaestimators import available_if
 
@@ -34,15 +36,29 @@ def as_argument(key: str, value: Any) -> Any:
 
 
 class Relabelled(ClassifierMixin, BaseEstimator):
-    """Shows its estimator the classes as 0..n-1, as XGBoost demands, even if a fold lacks one."""
+    """Shows its estimator the classes as 0..n-1, as XGBoost demands, even if a fold lacks one.
 
-    def __init__(self, estimator: Any) -> None:
+    `labels` names each class, for a `class_weight` that is given by label.
+    """
+
+    def __init__(self, estimator: Any, labels: Sequence[str] = ()) -> None:
         self.estimator = estimator
+        self.labels = labels
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.estimator_ = clone(self.estimator)
-        self.estimator_.fit(X, codes)
+        for key, weights in self.estimator_.get_params().items():
+            if key.endswith("class_weight") and isinstance(weights, dict):
+                by_class = [weights.get(self.labels[place], 1) for place in self.classes_]
+                self.estimator_.set_params(**{key: dict(enumerate(by_class))})
+        try:
+            self.estimator_.fit(X, codes)
+        except ValueError:
+            if len(self.classes_) > 1:
+                raise
+            # Some refuse a single class, as before a machine's first fault. There is one answer.
+            self.estimator_ = DummyClassifier().fit(X, codes)
         return self
 
     @property

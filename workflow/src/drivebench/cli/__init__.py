@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from drivebench.errors import InputError
+from drivebench.errors import InputError, WorkflowError
 
 COMMANDS = ["run", "inspect", "export", "predict", "retry", "init", "ui", "list"]
 
@@ -19,9 +19,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (InputError, OSError) as error:
+    except (InputError, OSError, WorkflowError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        return 2
+        return 3 if isinstance(error, WorkflowError) else 2
     except KeyboardInterrupt:
         return 130
     return status

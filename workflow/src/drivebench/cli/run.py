@@ -1,7 +1,7 @@
 """Benchmark a table: cross-validate, log to MLflow and write the report.
 
 The four lists give their full product. Exit status: 0 if a model succeeded, 1 if none did,
-2 for bad input.
+2 for bad input, 3 if the workflow itself stopped.
 """
 
 import argparse
@@ -36,6 +36,7 @@ _KEYS = {
 def configure(parser: argparse.ArgumentParser) -> None:
     add_table_options(parser)
     parser.add_argument("--out", type=Path, default=Path(), metavar="DIR", help="default: here")
+    parser.add_argument("--name", help="of the results and the report; default: the file's")
     add_running_options(parser)
 
     add = parser.add_argument_group("what to run (`drivebench list` shows the names)").add_argument
@@ -65,33 +66,52 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    from drivebench.config.parse import parse
     from drivebench.launch import run_table
     from drivebench.summary.terminal import announce
 
-    table = table_from(args)
-    entry = table.model_dump(exclude_defaults=True)
+    stored = _read(args.configfile) if args.configfile else {}
+    entry = _stored_entry(args, stored)
+    entry |= table_from(args).model_dump(exclude_defaults=True, exclude={"name"})
+    entry |= {"name": args.name} if args.name else {}
     blind = {"share": args.blind_share, "groups": args.blind_groups, "path": args.blind_file}
     if blind := {way: value for way, value in blind.items() if value is not None}:
         entry["blind"] = blind
-    command = shlex.join(["drivebench", *sys.argv[1:]])
-    if run_table(entry, _settings(args), args.out, args.cores, command):
-        return 1
-    return 0 if announce(args.out, [table.name]) else 1
 
-
-def _settings(args: argparse.Namespace) -> dict[str, Any]:
-    import yaml
-
-    from drivebench.config.parse import parse
-
-    try:
-        stored = yaml.safe_load(args.configfile.read_bytes()) if args.configfile else None
-    except yaml.YAMLError as error:
-        raise InputError(f"{args.configfile} is not YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(stored or {}, dict):
-        raise InputError(f"{args.configfile} must hold lines of the form `key: value`.")
-    settings = parse({**(stored or {}), "datasets": ["table"]}).model_dump(exclude_unset=True)
+    config = parse(stored | {"datasets": [entry]})
+    settings = config.model_dump(exclude_unset=True)
     for option, (*section, key) in _KEYS.items():
         if (value := getattr(args, option)) is not None:
             (settings.setdefault(section[0], {}) if section else settings)[key] = value
-    return settings
+    run_table(entry, settings, args.out, args.cores, shlex.join(["drivebench", *sys.argv[1:]]))
+    return 0 if announce(args.out, [config.datasets[0].name]) else 1
+
+
+def _read(file: Path) -> dict[str, Any]:
+    import yaml
+
+    try:
+        stored = yaml.safe_load(file.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{file} is not YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(stored, dict):
+        raise InputError(f"{file} must hold lines of the form `key: value`.")
+    return stored
+
+
+def _stored_entry(args: argparse.Namespace, stored: dict[str, Any]) -> dict[str, Any]:
+    """What the config file says about this table."""
+    from drivebench.config.datasets import Table
+    from drivebench.config.parse import parse
+
+    entries = parse(stored).datasets if "datasets" in stored else []
+    tables = [entry for entry in entries if isinstance(entry, Table)]
+    for table in tables:
+        if Path(table.path).expanduser().resolve() == Path(args.table).resolve():
+            return table.model_dump(exclude_defaults=True)
+    if tables:
+        raise InputError(
+            f"{args.configfile} describes other tables than {args.table}. List this one under "
+            "`datasets`, or remove that key."
+        )
+    return {}

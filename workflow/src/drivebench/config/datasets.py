@@ -1,6 +1,7 @@
 """The entries of the config's `datasets` list."""
 
 import codecs
+import math
 import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
@@ -20,14 +21,16 @@ from pydantic import model_validator as validator
 def _typed(value: Any) -> Any:
     """Read numbers and switches that arrive as text: YAML's `1e-3`, and all in `--config`."""
     if isinstance(value, dict):
-        return {key: _typed(item) for key, item in value.items()}
+        return {str(key): _typed(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_typed(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"{value} cannot be stored. Give a large number, such as 1e12")
     if isinstance(value, str):
         if re.fullmatch(r"[+-]?\d+", value):
             return int(value)
         if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", value):
-            return float(value)
+            return _typed(float(value))
         return {"true": True, "false": False, "null": None}.get(value, value)
     return value
 
@@ -47,7 +50,7 @@ class Blind(Section):
     """Rows set aside before anything else, and scored only for the model that CV chose."""
 
     share: float | None = Field(None, gt=0, lt=1)
-    """This share: whole groups if there are groups, else the latest rows if there is a time."""
+    """This share: whole groups, or the last rows if they are in order, or else random ones."""
     groups: list[str] | None = Field(None, min_length=1)
     """These groups."""
     path: str | None = None

@@ -50,7 +50,7 @@ class Tuning(Section):
     candidates: int = Field(default=8, ge=1)
     """Settings tried per fold, drawn from the space."""
     folds: int = Field(default=3, ge=2)
-    """Inner folds. They follow the outer protocol."""
+    """Inner folds of the outer protocol. `holdout` and your own splitter keep their number."""
     spaces: dict[str, dict[str, list[Value]]] = {}
     """Values to try, by classifier and hyperparameter. Replaces the classifier's default space."""
 
@@ -59,7 +59,7 @@ class Ranking(Section):
     """What decides the leaderboard and the export."""
 
     protocol: str | None = None
-    """By default the first that runs of `grouped`, `forward`, `contiguous`, `shuffled`."""
+    """One of `protocols`: by default the first of `grouped`, `forward`, `contiguous`, `shuffled`."""
     metric: Metric | None = None
     """By default `accuracy`, or `balanced_accuracy` if the classes are heavily imbalanced."""
     rope: float = Field(default=0.01, gt=0, lt=1)
@@ -113,7 +113,7 @@ class Config(Section):
     """Settings by the name of a classifier, scaler, selector family, own protocol or analysis."""
     engine: Literal["fast", "library"] = "fast"
     """`library` trains with scikit-learn's own estimators where drivebench has faster ones."""
-    time_limit: float = Field(default=7200, gt=0)
+    time_limit: float = Field(default=7200, gt=0, allow_inf_nan=False)
     """Seconds after which a cell or an analysis is stopped and recorded as `timeout`."""
     splits: Splits = Splits()
     """How the protocols cut the rows."""

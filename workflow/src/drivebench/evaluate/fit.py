@@ -1,6 +1,5 @@
 """Fitting a recipe. Everything here is handed training rows and nothing else."""
 
-import math
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -8,13 +7,12 @@ from typing import Any
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 
-from drivebench.classifiers.build import as_argument
 from drivebench.classifiers.fast.support import working_time
+from drivebench.evaluate.tune import tune
 from drivebench.formats.dataset import Dataset
 from drivebench.formats.outcome import FoldOutcome, Ranking
 from drivebench.formats.recipe import Method, Recipe
 from drivebench.pipeline import build_pipeline, preparation
-from drivebench.splits import make_folds
 
 
 @dataclass(frozen=True)
@@ -56,11 +54,11 @@ def fit(
         kept, outcome.select_seconds = ranking.choose(recipe.keep)
     if recipe.search:
         start = working_time()
-        outcome.tuned = _tune(recipe, train, kept, impute)
+        outcome.tuned = tune(recipe, train, kept, impute)
         outcome.tune_seconds = working_time() - start
         recipe = with_params(recipe, outcome.tuned)
 
-    pipeline = build_pipeline(recipe, train.info.features, kept, impute)
+    pipeline = build_pipeline(recipe, train.info, kept, impute)
     X = train.X
     for name, step in pipeline.steps[:-1]:
         start = working_time()
@@ -82,25 +80,3 @@ def with_params(recipe: Recipe, params: dict[str, Any]) -> Recipe:
     """The recipe with these hyperparameters fixed, and so with no search."""
     model = recipe.classifier.model_copy(update={"params": recipe.classifier.params | params})
     return recipe.model_copy(update={"classifier": model, "search": None})
-
-
-def _tune(recipe: Recipe, train: Dataset, kept: list[int] | None, impute: bool) -> dict[str, Any]:
-    from sklearn.model_selection import RandomizedSearchCV
-
-    assert recipe.search
-    space, metric = recipe.search.space, recipe.search.metric
-    prefix = "classify__estimator__" + "estimator__" * bool(
-        recipe.classifier.params.get("multiclass")
-    )
-    choices = {key: [as_argument(key, value) for value in values] for key, values in space.items()}
-    search = RandomizedSearchCV(
-        build_pipeline(recipe, train.info.features, kept, impute),
-        {prefix + key: values for key, values in choices.items()},
-        n_iter=min(recipe.search.candidates, math.prod(map(len, space.values()))),
-        scoring="matthews_corrcoef" if metric == "mcc" else metric,
-        cv=make_folds(recipe.search.protocol, train, recipe.seed),
-        refit=False,
-        random_state=recipe.seed,
-    )
-    best = search.fit(train.X, train.y).best_params_
-    return {key: space[key][choices[key].index(best[prefix + key])] for key in space}

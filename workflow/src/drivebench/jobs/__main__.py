@@ -22,7 +22,7 @@ def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> i
     from drivebench.formats.files import write_text
     from drivebench.formats.plan import Plan
     from drivebench.jobs.task import Task
-    from drivebench.plan.state import REFUSAL
+    from drivebench.plan.state import CRASH, REFUSAL
 
     run = getattr(import_module(f"drivebench.jobs.{_MODULES[stage]}"), stage)
     gc.freeze()
@@ -35,6 +35,9 @@ def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> i
         print(error, file=sys.stderr)
         write_text(REFUSAL, str(error))
         return 2
+    except Exception as error:
+        write_text(CRASH, f"Making {output} failed with {type(error).__name__}: {error}")
+        raise
     return 0
 
 

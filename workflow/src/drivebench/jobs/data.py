@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from drivebench.config.parse import parse
-from drivebench.datasets.load import load
 from drivebench.errors import InputError
 from drivebench.jobs.task import Task
+from drivebench.load import load
 
 
 def table(task: Task) -> None:

@@ -2,7 +2,7 @@
 
 import sys
 from functools import cache
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +13,11 @@ from drivebench.config.datasets import BuiltIn, Table
 from drivebench.config.model import Config
 from drivebench.config.parse import refusal
 from drivebench.datasets import sensorless
-from drivebench.datasets.load import load
 from drivebench.formats.dataset import Dataset
 from drivebench.formats.plan import AnalysisJob, CellJob, Job, Plan, RankJob, SplitJob, Study
 from drivebench.formats.recipe import Cell, Method
 from drivebench.formats.results import FORMAT_VERSION
+from drivebench.load import load
 from drivebench.plan import cells
 from drivebench.plan.cost import START_SECONDS, Size
 from drivebench.plan.fingerprint import (
@@ -29,7 +29,7 @@ from drivebench.plan.fingerprint import (
     stamps,
     versions,
 )
-from drivebench.plan.validate import validate
+from drivebench.plan.validate import check_class_weights, validate
 from drivebench.splits import make_folds
 
 _TRAINING = "drivebench.evaluate.folds"
@@ -53,7 +53,7 @@ def build_plan(config: Config) -> Plan:
     ]
     return Plan(
         config=config.model_dump(mode="json"),
-        versions=versions(),
+        versions=versions() | code.releases,
         studies=studies,
         stage_code={
             "summary": checksum(code_files(["drivebench.summary.collect"])),
@@ -69,6 +69,8 @@ class _Code:
 
     def __init__(self) -> None:
         self.files: set[Path] = set()
+        self.releases: dict[str, str] = {}
+        """The versions of the libraries that the user's own methods come from."""
         self._libraries = {k: v for k, v in versions().items() if k in TRAINING_LIBRARIES}
         self._of_module = cache(self._fingerprint)
 
@@ -87,9 +89,12 @@ class _Code:
         files, top = code_files([module]), module.partition(".")[0]
         self.files.update(files)
         foreign = not files and top not in ("sklearn", "xgboost")
-        releases = (
-            [version(name) for name in packages_distributions().get(top, [])] if foreign else []
-        )
+        releases = {}
+        for name in packages_distributions().get(top, []) if foreign else []:
+            library = distribution(name)
+            releases[name] = library.version
+            self.files.update(Path(f.locate()) for f in library.files or [] if f.name == "METADATA")
+        self.releases |= releases
         return fingerprint(checksum(files), self._libraries, releases, FORMAT_VERSION)
 
 
@@ -154,7 +159,7 @@ class _Planner:
     def _table(self, name: str, digest: str | None) -> Job:
         config = self.config
         if digest is None:
-            loading = [PACKAGE / "datasets" / "load.py", PACKAGE / "datasets" / "sensorless.py"]
+            loading = [PACKAGE / "load.py", PACKAGE / "datasets" / "sensorless.py"]
             digest = fingerprint(
                 self.info, self.entry, config.sample, config.seed, checksum(loading)
             )
@@ -199,6 +204,7 @@ class _Planner:
 
     def _cell(self, cell: Cell) -> CellJob:
         recipe, split = methods.recipe(self.config, cell, self.metric), self._split(cell.protocol)
+        check_class_weights(recipe, self.info)
         ranking = self._ranking(split, recipe.selector).file if recipe.keep else None
         code = self.code.of(_TRAINING, recipe.scaler, recipe.selector, recipe.classifier)
         return CellJob(
@@ -215,7 +221,8 @@ class _Planner:
         self, method: Method, fits: float, name: str, candidates: list[CellJob], blind: Job | None
     ) -> AnalysisJob:
         sources = [*candidates, *filter(None, [blind])]
-        decisive = [job.fingerprint for job in sources], method, self.metric, self.code.of(method)
+        code = self.code.of("drivebench.jobs.training", method)  # which picks among the candidates
+        decisive = [job.fingerprint for job in sources], method, self.metric, code
         return AnalysisJob(
             file=self._file("analyses", f"{method.name}-{name}", *decisive),
             inputs=[job.file for job in sources],

@@ -10,7 +10,7 @@ from drivebench.config.parse import parse
 from drivebench.formats.files import write_text
 from drivebench.formats.plan import Plan
 from drivebench.plan.fingerprint import PACKAGE, fingerprint, stamps, versions
-from drivebench.plan.state import STATE, folder_lock
+from drivebench.plan.state import STATE
 
 
 def load_plan(settings: Mapping[str, Any], project: Path, workdir: Path) -> tuple[Plan, Path]:
@@ -24,13 +24,8 @@ def load_plan(settings: Mapping[str, Any], project: Path, workdir: Path) -> tupl
             return plan, file
 
     from drivebench.plan.build import build_plan
-    from drivebench.plan.retry import outgrown_timeouts
 
     plan = build_plan(config)
-    for study in plan.studies.values():
-        for stopped in outgrown_timeouts(study, workdir, config.time_limit):
-            with folder_lock(workdir):
-                stopped.unlink()
     file = STATE / f"{fingerprint(plan)}.json"
     write_text(workdir / file, plan.model_dump_json())
     write_text(latest, file.name)

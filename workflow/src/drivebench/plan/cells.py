@@ -25,9 +25,8 @@ def choose_protocols(config: Config, info: DatasetInfo, notices: Collection[str]
 def deciding_protocol(config: Config, protocols: list[str]) -> str:
     if wanted := config.ranking.protocol:
         if wanted not in protocols:
-            raise refusal(
-                "ranking.protocol", f"{wanted!r} does not run. {suggest(wanted, protocols)}"
-            )
+            problem = f"{wanted!r} is not among `protocols`. {suggest(wanted, protocols)}"
+            raise refusal("ranking.protocol", problem)
         return wanted
     # A user who brings a protocol of their own has a reason to trust it.
     return min(protocols, key=lambda name: [*PROTOCOLS].index(name) if name in PROTOCOLS else -1)

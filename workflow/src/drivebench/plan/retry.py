@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from drivebench.formats.outcome import Outcome, failures
-from drivebench.formats.plan import Study
+from drivebench.formats.plan import Plan, Study
 
 
 def failed_files(
@@ -16,6 +16,9 @@ def failed_files(
             yield file
 
 
-def outgrown_timeouts(study: Study, workdir: Path, limit: float) -> Iterator[Path]:
-    """The files of jobs that were stopped at a lower time limit than this one."""
-    return failed_files(study, workdir, lambda failure: (failure.time_limit or limit) < limit)
+def forget_timeouts(plan: Plan, workdir: Path) -> None:
+    """Remove the files of jobs that were stopped at a lower time limit than the plan's."""
+    limit = plan.config["time_limit"]
+    for study in plan.studies.values():
+        for file in failed_files(study, workdir, lambda stop: (stop.time_limit or limit) < limit):
+            file.unlink()

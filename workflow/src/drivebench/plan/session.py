@@ -14,7 +14,7 @@ from drivebench.errors import InputError
 from drivebench.formats.plan import Job
 from drivebench.plan.cache import load_plan
 from drivebench.plan.fingerprint import fingerprint
-from drivebench.plan.state import COMMAND_VARIABLE, REFUSAL, folder_lock
+from drivebench.plan.state import COMMAND_VARIABLE, CRASH, LAST_PLAN, REFUSAL, folder_lock
 
 RETRIES = 2
 SHORT_SECONDS, SLOW_SECONDS = 60, 300
@@ -35,6 +35,7 @@ def refusing() -> Iterator[None]:
 class Session:
     def __init__(self, settings: Mapping[str, Any], project: Path) -> None:
         self.plan, file = load_plan(settings, project, Path.cwd())
+        self._plan_name = file.name
         self.studies = self.plan.studies
         self.jobs = {job.file: job for study in self.studies.values() for job in study.jobs()}
         self.command = shlex.join([sys.executable, "-P", "-m", "drivebench.jobs", str(file)])
@@ -85,8 +86,18 @@ class Session:
         store = os.environ.get("MLFLOW_TRACKING_URI")
         return fingerprint(store, Path.cwd(), self.plan.stage_code["track"])
 
-    def forget_lost_store(self) -> None:
-        """A deleted local store is rebuilt from the results."""
+    def forget_outdated(self) -> None:
+        """Remove what Snakemake would take for finished, although it must be made again."""
+        if not LAST_PLAN.exists() or LAST_PLAN.read_text() != self._plan_name:
+            from drivebench.plan.retry import forget_timeouts
+
+            with folder_lock(Path.cwd()):
+                forget_timeouts(self.plan, Path.cwd())
+                LAST_PLAN.write_text(self._plan_name)
+        for run in (Path("results", name, "run.json") for name in self.studies):
+            tables = json.loads(run.read_bytes())["tables"] if run.exists() else []
+            if not all((run.parent / "tables" / f"{name}.parquet").exists() for name in tables):
+                run.unlink()
         remote = os.environ.get("MLFLOW_TRACKING_URI") or self.plan.config["tracking"]["uri"]
         if not remote and not Path("results", "mlflow.db").exists():
             RECEIPT.unlink(missing_ok=True)
@@ -94,6 +105,7 @@ class Session:
     def start(self) -> None:
         self._held.enter_context(folder_lock(Path.cwd()))
         REFUSAL.unlink(missing_ok=True)
+        CRASH.unlink(missing_ok=True)
         os.environ.setdefault(COMMAND_VARIABLE, shlex.join(["snakemake", *sys.argv[1:]]))
         self.announce()
 

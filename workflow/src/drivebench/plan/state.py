@@ -11,8 +11,11 @@ from drivebench.errors import InputError
 COMMAND_VARIABLE = "DRIVEBENCH_COMMAND"
 """Tells the jobs which command to record."""
 STATE = Path(".snakemake", "drivebench")
+LAST_PLAN = STATE / "last-plan.txt"
 REFUSAL = STATE / "refusal.txt"
 """A job's message about bad input, kept so that it can be the run's last words."""
+CRASH = STATE / "crash.txt"
+"""The same for any other error that ends a job."""
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from drivebench.config.datasets import BuiltIn
 from drivebench.config.model import Config, Grid
 from drivebench.config.parse import refusal
 from drivebench.errors import InputError, suggest
-from drivebench.formats.recipe import Method, import_path
+from drivebench.formats.info import DatasetInfo
+from drivebench.formats.recipe import Method, Recipe, import_path
 
 _RESOLVE: dict[str, Callable[[Config, str, str], Method]] = {
     "classifiers": methods.classifier,
@@ -46,6 +47,19 @@ def validate(config: Config) -> None:
     _check_hyperparameters(config, grids.values())
     _check_tuning(config, grids.values())
     _check_curves(config)
+
+
+def check_class_weights(recipe: Recipe, info: DatasetInfo) -> None:
+    """Weights are given by label, so only the table can show a misspelt one."""
+    models = [recipe.classifier]
+    tried = recipe.search.space.get("class_weight", []) if recipe.search else []
+    for model in models:
+        models += model.members
+        for weights in (model.params.get("class_weight"), *tried):
+            for label in weights if isinstance(weights, dict) else []:
+                if label not in info.classes:
+                    problem = f"{info.name} has no class {label!r}. {suggest(label, info.classes)}"
+                    raise refusal(f"hyperparameters.{model.name}.class_weight", problem)
 
 
 def _check_datasets(config: Config) -> None:
@@ -95,6 +109,8 @@ def _check_tuning(config: Config, grids: Iterable[Config | Grid]) -> None:
     for name in (*config.tuning.classifiers, *config.tuning.spaces):
         model, place = methods.classifier(config, name, "tuning.spaces"), f"tuning.spaces.{name}"
         for key, values in methods.search_space(config, model).items():
+            if key == "multiclass":
+                raise refusal(f"{place}.{key}", "cannot be tuned. Run each way under its own name.")
             if not values:
                 raise refusal(f"{place}.{key}", "list at least one value.")
             for value in values:
@@ -149,6 +165,8 @@ def _check_estimator(method: Method, kind: str, place: str) -> None:
     _check_keys(method.params, [*known, "multiclass"] if kind == "classifiers" else known, place)
     if (scheme := method.params.get("multiclass")) not in (None, *MULTICLASS):
         raise refusal(f"{place}.multiclass", suggest(str(scheme), MULTICLASS))
+    if scheme and isinstance(method.params.get("class_weight"), dict):
+        raise refusal(f"{place}.class_weight", "with `multiclass`, only `balanced` is possible.")
     try:
         estimator = build(method, seed=0)
         estimator = estimator.estimator if scheme else estimator

@@ -76,9 +76,12 @@ class Assets:
 
     def remove_stale(self) -> None:
         """Delete the figures and tables of an earlier page that this one does not have."""
-        for suffix in ("svg", "png", "csv"):
-            for path in set(self.folder.glob(f"*.{suffix}")) - self._written:
+        record = self.folder / ".written"
+        earlier = record.read_text(encoding="utf-8").split() if record.exists() else []
+        for path in set(self.folder.glob("*")) - self._written:
+            if path.name in earlier:
                 path.unlink()
+        files.write_text(record, "\n".join(sorted(path.name for path in self._written)))
 
     def _path(self, name: str, suffix: str) -> Path:
         stem = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:100] or "item"

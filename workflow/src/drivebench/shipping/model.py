@@ -58,10 +58,12 @@ class Model:
         categories and values far outside the training range each give a warning.
         """
         features = [Feature(name=column.name, kind=column.kind) for column in self._used]
+        how = Reading(**reading)
+        how.missing = [*how.missing, *self._card.missing]
         if isinstance(table, pd.DataFrame):
-            X, notices = conform(table, features)
+            X, notices = conform(table, features, how.missing)
         else:
-            X, notices = self._read(Path(table), features, Reading(**reading))
+            X, notices = self._read(Path(table), features, how)
         doubts = [notice.message for notice in notices]
         for doubt in (*doubts, *_far_outside(X, self._used), *self._new_categories(X)):
             warnings.warn(doubt, stacklevel=2)
@@ -70,7 +72,6 @@ class Model:
     def _read(
         self, path: Path, features: list[Feature], how: Reading
     ) -> tuple[pd.DataFrame, list[Notice]]:
-        how.missing = [*how.missing, *self._card.missing]
         try:
             return read_features(path, features, how)
         except InputError:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from drivebench.checks import run_checks
+from drivebench.checks import check_blind, run_checks
 from drivebench.formats import files
 from drivebench.formats.dataset import Dataset
 from drivebench.formats.folds import Fold, load_folds
@@ -17,7 +17,7 @@ from drivebench.formats.outcome import AnalysisOutcome, CellResult
 from drivebench.formats.plan import Plan, Study
 from drivebench.formats.recipe import Cell
 from drivebench.formats.results import CELL, Run
-from drivebench.metrics import fold_scores
+from drivebench.metrics import fold_scores, pooled_scores
 from drivebench.summary.details import blind_scores, cell_details, profile
 from drivebench.summary.leaderboard import leaderboard
 
@@ -44,17 +44,21 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
     folds = {protocol: load_folds(Path(job.file)) for protocol, job in study.splits.items()}
     parts = defaultdict(list)
     rows: list[dict[str, Any]] = []
+    compared: list[dict[str, Any]] = []
     for job in study.cells:
         result = CellResult.load(Path(job.file))
-        rows += _fold_rows(job.cell, result, folds[job.cell.protocol])
+        own = list(_fold_rows(job.cell, result, folds[job.cell.protocol]))
+        pooled = pooled_scores(result)
+        rows += own
+        compared += [row | pooled.get(row["fold"], {}) | {"pooled": bool(pooled)} for row in own]
         for name, table in cell_details(job, result, data):
             parts[name].append(_of_cell(job.cell, table))
     for name, table in _analyses(study):
         parts[name].append(table)
 
-    metrics = pd.DataFrame(rows, columns=list(_METRICS_COLUMNS)).assign(origin=data.info.origin)
-    metrics = metrics.astype(_METRICS_COLUMNS)
-    board = leaderboard(metrics, study.protocol, study.metric, plan.config["ranking"]["rope"])
+    metrics = _typed(rows, _METRICS_COLUMNS).assign(origin=data.info.origin)
+    scores = _typed(compared, _METRICS_COLUMNS | {"pooled": "bool"})
+    board = leaderboard(scores, study.protocol, study.metric, plan.config["ranking"]["rope"])
     tables = {"metrics": metrics, "leaderboard": board, "profile": profile(data)}
     tables |= {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     for name, table in tables.items():
@@ -67,6 +71,8 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
     files.write_parquet(folder / "folds.parquet", _test_folds(folds, data))
 
     notices = run_checks(data, plan.config["splits"]["folds"]) + _short_of_features(study, board)
+    if study.blind:
+        notices += check_blind(data, Dataset.load(Path(study.blind.file)))
     run = Run(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         command=command,
@@ -77,6 +83,10 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
         tables=list(tables),
     )
     files.write_text(folder / "run.json", run.model_dump_json(indent=1))
+
+
+def _typed(rows: list[dict[str, Any]], columns: dict[str, str]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
 
 
 def _fold_rows(cell: Cell, result: CellResult, folds: list[Fold]) -> Iterator[dict[str, Any]]:

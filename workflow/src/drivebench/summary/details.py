@@ -43,9 +43,9 @@ def cell_details(
         yield "selections", _selections(Path(job.ranking), job.recipe.keep)
     if job.recipe.search:
         chosen = [
-            (number, parameter, str(value))
+            (number, parameter, str(fold.tuned.get(parameter, "untuned")))
             for number, fold in enumerate(result.folds)
-            for parameter, value in fold.tuned.items()
+            for parameter in job.recipe.search.space
         ]
         yield "tuning", pd.DataFrame(chosen, columns=["fold", "parameter", "value"])
 

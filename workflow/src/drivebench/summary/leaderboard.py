@@ -54,6 +54,7 @@ def _describe(folds: pd.DataFrame, ratio: float, rows: int) -> dict[str, Any]:
     row = (failed if len(failed) else folds).iloc[0][[*CELL, "status", "cause"]].to_dict()
     row |= {"folds": len(folds), "folds_ok": len(folds) - len(failed)}
     row["folds_unconverged"] = int((~folds["converged"]).sum())
+    row["pooled"] = bool(folds["pooled"].any())
     for name in METRICS:
         values = folds[name].to_numpy()
         low, high = (np.nan, np.nan)

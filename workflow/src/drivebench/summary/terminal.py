@@ -20,7 +20,7 @@ def announce(workdir: Path, datasets: list[str]) -> bool:
         worked |= results.best() is not None or (results.leaderboard["status"] == "ok").all()
         print(f"\nReport: {workdir / 'reports' / name}.html", flush=True)
     if not worked:
-        print("\nNo model succeeded.", flush=True)
+        print("\nNo model succeeded under the protocol that decides the ranking.", flush=True)
     return worked
 
 

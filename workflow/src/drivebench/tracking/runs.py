@@ -6,6 +6,7 @@ import gc
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -57,13 +58,17 @@ def _log_study(client: MlflowClient, experiment: str, wanted: list[Record]) -> I
         if not (token := page.token):
             break
     for record in wanted:
-        run = _reconcile(client, record, earlier[record.name])
+        run = _reconcile(client, record, earlier.pop(record.name, []))
         if run is None:
             tags = record.tags | {"cell": record.name, "latest": "true"}
             run = client.create_run(experiment, tags=tags, run_name=record.name)
         if run.info.status == "RUNNING":
             _fill(client, run, record)
         yield
+    for run in chain(*earlier.values()):  # of cells that this study no longer has
+        if run.data.tags.get("latest") == "true":
+            client.set_tag(run.info.run_id, "latest", "false")
+            yield
 
 
 def _reconcile(client: MlflowClient, record: Record, earlier: list[Run]) -> Run | None:

@@ -82,7 +82,12 @@ def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None
     hits = np.array([len(wanted.intersection(map(folded, row))) for row in top.text[:TOP]])
     hits *= top.full[:TOP]
     if hits.any():
-        return int(np.argmax((hits == hits.max()) * top.filled[:TOP]))
+        likeliest = hits == hits.max()
+        # A class may have its column's name, as "fault" in the column "fault".
+        classes = likeliest & (top.numbers > top.words)[:TOP]
+        first = int(np.argmax(classes)) if classes.any() else TOP
+        likeliest[max(first, int(np.argmax(likeliest)) + 1) :] = False
+        return int(np.argmax(likeliest * top.filled[:TOP]))
     if not top.numeric.any():
         first = int(np.argmax(top.filled >= top.usual))
         returns = (top.text[first + 1 :] == top.text[first]).any(axis=0) & top.word[first]

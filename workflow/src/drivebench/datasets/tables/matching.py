@@ -1,6 +1,7 @@
 """New rows, brought to the columns that a model was trained on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -24,10 +25,10 @@ def read_features(
 
 
 def conform(
-    frame: pd.DataFrame, features: Sequence[Feature], source: str = "the table"
+    frame: pd.DataFrame, features: Sequence[Feature], missing: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, list[Notice]]:
     """A DataFrame's rows with their index, with just these columns."""
-    sheet = named_sheet(source, frame, map(str, frame.columns))
+    sheet = replace(named_sheet("the table", frame, map(str, frame.columns)), missing=(*missing,))
     return match(sheet, features).set_axis(frame.index), sheet.notices
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from drivebench.compare.folds import ALPHA, compare
@@ -36,14 +37,14 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
     ratio = full["n_test"].mean() / full["n_train"].mean()
 
     counts = rows["n_features"].round().astype(int).to_numpy()
-    scores = [lookup.rows_of(results.metrics, cell)[metric].to_numpy() for cell in cells]
-    tests = pd.DataFrame([compare(each, full[metric].to_numpy(), ratio, rope) for each in scores])
+    whole, *scores = (_fold_scores(results, cell) for cell in (reference, *cells))
+    tests = pd.DataFrame([compare(each, whole, ratio, rope) for each in scores])
     tested = len(full) > 1
     as_good = (tests["p_worse"] <= ALPHA if tested else tests["difference"] >= -rope).to_numpy()
     enough = int(counts[as_good][0]) if as_good.any() else None
 
     summary = (
-        f"{names.phrase(plain)} scores {words.score(full[metric].mean(), metric)} on {against}. "
+        f"{names.phrase(plain)} scores {words.score(whole.mean(), metric)} on {against}. "
     )
     margin = words.margin(rope, metric)
     rule = f"at most {margin} worse" + ", with 95% probability" * tested
@@ -59,7 +60,7 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
 
     folds = pd.DataFrame({"features": counts, "score": scores}).explode("score").astype(float)
     label = caveats.marked(results, capital(names.metric))
-    figure = score_by_count(folds, label, (against, full[metric].mean()), enough)
+    figure = score_by_count(folds, label, (against, whole.mean()), enough)
     is_study = results.run.info.origin == "study" and plain == Cell(
         "shuffled", *plain[1:3], "xgboost"
     )
@@ -81,3 +82,10 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
     formats = {"Mean": "{:.4f}", "Standard deviation": "{:.4f}", "Difference": "{:+.4f}"}
     caption = f"Against {against}. P(worse) is the probability of a loss of more than {margin}."
     yield Collapsible("The same as a table", [Table(name, frame, caption, formats)])
+
+
+def _fold_scores(results: StudyResults, cell: Cell) -> np.ndarray:
+    """Centred on the leaderboard's score, which differs from their mean where it is pooled."""
+    metric = results.run.study.metric
+    folds = lookup.rows_of(results.metrics, cell)[metric].to_numpy()
+    return folds - folds.mean() + lookup.rows_of(results.leaderboard, cell)[metric].iloc[0]

@@ -100,9 +100,16 @@ def _expectation(results: StudyResults, names: Names, best: pd.Series) -> Paragr
     low, high = best[f"{metric}_low"], best[f"{metric}_high"]
     text = f"The 95% interval runs from {show(low)} to {show(high)}"
     folds = lookup.rows_of(results.metrics, lookup.cell_of(best))[metric]
-    if folds.nunique() > 1:
+    if best["pooled"] and metric != "accuracy":
+        text += ". Some folds lack a class, so the score is that of all folds together"
+    elif folds.nunique() > 1:
         text += (
             f", and the {len(folds):,} folds range from {show(folds.min())} to {show(folds.max())}"
+        )
+    if not best[f"{metric}_std"] > 1e-12 and not caveats.is_random(results, study.protocol):
+        text += (
+            f". With no spread over {words.count(len(folds), 'fold')} to go by, that interval "
+            "counts rows as independent, so it is too narrow"
         )
     text += "."
     if (floor := lookup.baseline(results, study.protocol)) is not None:

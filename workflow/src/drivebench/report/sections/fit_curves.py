@@ -61,6 +61,8 @@ def _settings(results: StudyResults, names: Names) -> Iterator[Block]:
 def _losses(results: StudyResults, names: Names) -> Iterator[Block]:
     figures = []
     for cell, rows in by_model(results, "loss_curves"):
+        if rows["validation_loss"].isna().all():  # training diverged
+            continue
         model, lowest = names.model(cell), rows.loc[rows["validation_loss"].idxmin()]
         figures.append(
             Figure(
@@ -74,7 +76,7 @@ def _losses(results: StudyResults, names: Names) -> Iterator[Block]:
     if figures:
         yield Heading("Loss during training")
         yield Paragraph(
-            "These are the models of the first fold "
+            "These are the models of one fold "
             f"({names.protocols[results.run.study.protocol]}). If the loss on unseen rows rises "
             "while the training loss falls, training has gone on too long. Early-stopping rows are "
             "a random share of the fold's training rows, so they can be easier than its test rows."

@@ -45,6 +45,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         + f"XGBoost's time for {rounds} rounds in shuffled folds, as CPU seconds of one thread: "
         "waiting for other jobs does not count. Selection is timed apart."
     )
+    if results.run.config["engine"] == "fast":
+        caption += " The library does this training; selection may use drivebench's fast path."
     figure = training_times(sets, caveats.marked(results, "Training"))
     yield Figure("training-time", figure, summary, caption)
     frame = sets[list(_HEADERS)].dropna(axis="columns", how="all").rename(columns=_HEADERS)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.catalog.generators import GENERATORS
+from drivebench.checks import has_ordered_rows
 from drivebench.config.datasets import Blind, BuiltIn, Table
 from drivebench.config.model import Config
 from drivebench.datasets import sensorless
@@ -64,6 +65,10 @@ def _set_aside(data: Dataset, blind: Blind, seed: int) -> np.ndarray:
         return np.isin(data.groups, commonest.index[_stratified(commonest.to_numpy(), count, seed)])
     if data.time is not None:
         return data.time > np.quantile(data.time, 1 - blind.share, method="lower")
+    if has_ordered_rows(data):
+        by_class = pd.Series(data.y).groupby(data.y)
+        from_end = by_class.cumcount(ascending=False) + 0.5
+        return (from_end < blind.share * by_class.transform("size")).to_numpy()
     chosen = _stratified(data.y, round(blind.share * len(data.y)), seed)
     return np.isin(np.arange(len(data.y)), chosen)
 
