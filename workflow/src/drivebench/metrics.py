@@ -60,7 +60,10 @@ def pooled_scores(result: CellResult) -> dict[int, dict[str, float]]:
     Accuracy needs none.
     """
     table = result.predictions
-    if result.failure or (table.groupby("fold")["truth"].nunique() == table["truth"].nunique()).all():
+    if (
+        result.failure
+        or (table.groupby("fold")["truth"].nunique() == table["truth"].nunique()).all()
+    ):
         return {}
     classes = int(table[["truth", "prediction"]].max(axis=None)) + 1
     whole = confusion(table["truth"], table["prediction"], classes)

@@ -59,7 +59,7 @@ class Ranking(Section):
     """What decides the leaderboard and the export."""
 
     protocol: str | None = None
-    """One of `protocols`: by default the first of `grouped`, `forward`, `contiguous`, `shuffled`."""
+    """Of `protocols`, by default the first of `grouped`, `forward`, `contiguous`, `shuffled`."""
     metric: Metric | None = None
     """By default `accuracy`, or `balanced_accuracy` if the classes are heavily imbalanced."""
     rope: float = Field(default=0.01, gt=0, lt=1)

@@ -7,14 +7,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.ticker import PercentFormatter
 
 from drivebench.figures.names import capital
 from drivebench.figures.style import GREY, INK, colours, log_axis, markers, new_figure, short
 
 Looks = dict[str, dict[str, Any]]
 DISTURBANCES = {
-    "noise": "Noise on the test features (share of their spread)",
+    "noise": "Noise on test features (share of spread)",
     "wrong_labels": "Training rows with a wrong label",
 }
 COSTS = {"fit_seconds": "Training (CPU seconds)", "microseconds": "One prediction (CPU µs)"}
@@ -57,7 +56,7 @@ def robustness(table: pd.DataFrame, styles: Looks, metric: str) -> Figure:
     for axes, (kind, rows) in zip(panels, kinds, strict=True):
         _lines(axes, rows, "level", "score", styles)
         axes.set_xlabel(DISTURBANCES[kind])
-        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.xaxis.set_major_formatter(lambda level, _: f"{100 * level:g}%")
     panels[0].set_ylabel(capital(metric))
     return figure
 
@@ -90,7 +89,8 @@ def _panels(
     """Panels side by side, above one legend."""
     shown = [name for name in styles if name in set(names)]
     labels = [short(name, 36) for name in shown]
-    columns = min(len(shown), max(1, 100 // (max(map(len, labels)) + 6)))
+    one_row = sum(len(label) + 6 for label in labels) <= 90
+    columns = len(shown) if one_row else max(1, 100 // (max(map(len, labels)) + 6))
     height = 3.2 + 0.22 * -(-len(shown) // columns)
     figure, panels = new_figure(1, count, height=height, **options)
     handles = [Line2D([], [], linestyle="", markersize=6, **styles[name]) for name in shown]

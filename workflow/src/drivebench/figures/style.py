@@ -94,7 +94,7 @@ def short(text: object, most: int = 28) -> str:
 
 
 def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(text, width, break_long_words=False)
+    return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
 
 
 def label_rows(axes: Axes, labels: Iterable[object], most: int = 44) -> None:

@@ -71,7 +71,7 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     )
     shown = {
         capital(names.metric): [
-            words.score(score, study.metric) + " (not converged)" * bool(unconverged)
+            words.score(score, study.metric) + " †" * bool(unconverged)
             if status == "ok"
             else status
             for score, status, unconverged in zip(
@@ -96,6 +96,7 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     frame["Size (kB)"] = best["model_bytes"] / 1000
     formats = dict.fromkeys(["Training (s)", "Prediction (µs)", "Size (kB)"], _amount)
     caption = "Times are CPU time on one thread. Robustness and scalability are changes in score."
+    caption += " † Did not converge in at least one fold." * any(first["folds_unconverged"])
     return Table("criteria", frame.reset_index(drop=True), caption, formats, shown)
 
 
@@ -158,8 +159,8 @@ def _legend(metric: str) -> Facts:
 def _costs(results: StudyResults, models: pd.DataFrame) -> Figure:
     names = Names(results.run.study)
     fronts = [
-        words.listing(names.models(draw.pareto_front(models[models[cost] > 0], cost)))
-        for cost in draw.COSTS
+        words.listing(names.phrase(cell_of(row)) for _, row in front.iterrows())
+        for front in (draw.pareto_front(models[models[cost] > 0], cost) for cost in draw.COSTS)
     ]
     return Figure(
         "score-against-cost",

@@ -43,9 +43,7 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
     as_good = (tests["p_worse"] <= ALPHA if tested else tests["difference"] >= -rope).to_numpy()
     enough = int(counts[as_good][0]) if as_good.any() else None
 
-    summary = (
-        f"{names.phrase(plain)} scores {words.score(whole.mean(), metric)} on {against}. "
-    )
+    summary = f"On {against}, {names.phrase(plain)} scores {words.score(whole.mean(), metric)}. "
     margin = words.margin(rope, metric)
     rule = f"at most {margin} worse" + ", with 95% probability" * tested
     if enough is None:

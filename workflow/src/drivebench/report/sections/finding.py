@@ -195,7 +195,7 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
     model, before, after = change(leader)
     published = ", the published protocol" * (results.run.info.origin == "study")
     text = (
-        f"In shuffled folds{published}, {model} leads with {before}; on "
+        f"In shuffled folds{published}, {model} leads these models with {before}; on "
         f"{caveats.unseen(results, study.protocol)} it scores {after}."
     )
     if worst != leader:

@@ -29,7 +29,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     scores = scores.sort_values(scores.columns[0], kind="stable")
     leader, column = scores.iloc[:, 0], str(results.run.info.group)
 
-    summary = f"{names.phrase(cells[0])} scores {words.score(leader.min())} accuracy"
+    summary = f"The best model, {names.phrase(cells[0])}, scores {words.score(leader.min())}"
     if leader.nunique() == 1:
         summary += " in every group."
     else:

@@ -95,8 +95,9 @@ def _reasons(results: StudyResults, bars: pd.DataFrame, names: Names) -> Iterato
     )
     stopped = bars[bars["folds_unconverged"] > 0]
     if len(stopped):
+        who = words.listing(names.phrase(lookup.cell_of(row)) for _, row in stopped.iterrows())
         yield (
-            f"Training stopped before converging for {words.listing(names.models(stopped))}. Such "
+            f"Training stopped before converging for {who}. Such "
             "a score depends on the solver and its limit of iterations, which change with releases."
         )
     folds = results.leaderboard.query("protocol == 'shuffled'")["folds"].iloc[0]
