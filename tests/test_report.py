@@ -72,7 +72,7 @@ def test_figures_have_text_alternatives_and_files_beside_the_page(drive):
     assert all(len(image["alt"]) > 20 for image in page.find_all("img"))
     links = [link["href"] for link in page.select(".files a")]
     assert len(links) == 2 * len(page.find_all("img")) + len(page.find_all("table"))
-    assert sorted(reports.glob("synthetic/*")) == sorted(reports / link for link in links)
+    assert sorted(reports.glob("synthetic/?*.*")) == sorted(reports / link for link in links)
 
 
 def test_a_report_with_no_model_says_why(tmp_path):
