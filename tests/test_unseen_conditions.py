@@ -21,7 +21,9 @@ def recordings(seed=0):
     group, label = np.arange(720) // 60, np.arange(720) % 2
     table = pd.DataFrame({"weak": label + random.normal(scale=0.7, size=720)})
     for number in range(2):
-        table[f"tag{number}"] = random.permutation(24)[2 * group + label]
+        values = np.arange(24).reshape(12, 2)[random.permutation(12)]
+        values[::2] = values[::2, ::-1]  # so that no trend across groups arises by chance
+        table[f"tag{number}"] = values[group, label]
     return table.assign(label=label, group=group)
 
 

@@ -121,7 +121,15 @@ def stuck_run(folder, config):
     (folder / "trouble.met").unlink(missing_ok=True)
     command = snakemake_command(folder, config, SUMMARY)
     with (folder / "stuck.log").open("w") as log:
-        run = subprocess.Popen(command, cwd=ROOT, stdout=log, stderr=log, start_new_session=True)
+        run = subprocess.Popen(
+            command,
+            cwd=ROOT,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+            # Tests started in a shell's background would pass on that SIGINT is ignored.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
     try:
         while not ((folder / "trouble.met").exists() and cell_files(folder)):
             assert run.poll() is None, (folder / "stuck.log").read_text()
