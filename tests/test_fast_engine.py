@@ -88,3 +88,16 @@ def test_each_fold_records_what_really_ran(run_study, engine):
     metrics = run_study(engine=engine, classifiers=["svm", "mlp"], hyperparameters=BRIEF).metrics
     ran = metrics.groupby("classifier")["engine"].agg(list).to_dict()
     assert (ran["svm"], ran["mlp"]) == (["library"] * 3, [engine] * 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "library_step"), [("knn", "kneighbors"), ("svm", "_dense_predict")]
+)
+def test_in_a_study_the_kernel_also_predicts(run_study, name, library_step, any_size, monkeypatch):
+    monkeypatch.setattr(type(model(name, "library")), library_step, None)
+    settings = {"knn": {"algorithm": "brute", "n_neighbors": 1}, "svm": {"gamma": "scale"}}
+    results = run_study(
+        classifiers=[name], scalers=["raw", "standard"], hyperparameters={name: settings[name]}
+    )
+    folds = results.metrics.query("classifier != 'majority'")
+    assert folds[["status", "engine"]].to_numpy().tolist() == [["ok", "fast"]] * 6

@@ -39,8 +39,10 @@ def test_the_kernel_searches_tiny_tables(rows, monkeypatch):
     assert_same_votes(*table(rows=rows, queries=3)[:3])
 
 
-def test_the_kernel_itself_answers_where_there_is_no_tie(monkeypatch):
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_the_kernel_itself_answers_where_there_is_no_tie(monkeypatch, order):
     X, y, unseen, _ = table(rows=5000, queries=50)
+    X, unseen = np.asarray(X, order=order), np.asarray(unseen, order=order)
     expected = KNeighborsClassifier().fit(X, y).predict(unseen)
     for method in ("predict_proba", "kneighbors"):
         monkeypatch.setattr(KNeighborsClassifier, method, None)

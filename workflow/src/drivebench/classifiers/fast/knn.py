@@ -39,8 +39,14 @@ class FastKNeighborsClassifier(KNeighborsClassifier):
             and kernels_available()
         )
 
+    def predict(self, X: Any) -> np.ndarray:
+        """The library's own would skip `predict_proba` for columns that come from a data frame."""
+        check_is_fitted(self)
+        if not (_suits(X) and self._applies()):
+            return super().predict(X)
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The inherited `predict` calls this."""
         check_is_fitted(self)
         if not (_suits(X) and self._applies()):
             return super().predict_proba(X)
