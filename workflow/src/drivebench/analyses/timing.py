@@ -10,7 +10,7 @@ from drivebench.catalog.classifiers import CLASSIFIERS
 
 
 def training_time(subject: Subject, *, rounds: PositiveInt = 125) -> pd.DataFrame:
-    """Times are the CPU seconds of one thread, which jobs running alongside do not add to.
+    """Times are the CPU seconds of one thread, so waiting for other jobs does not count.
 
     They are set beside published times of XGBoost, so the library trains, whatever the engine.
     """

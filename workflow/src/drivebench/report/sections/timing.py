@@ -43,7 +43,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         "Figure 2 of the study. "
         * is_study
         + f"XGBoost's time for {rounds} rounds in shuffled folds, as CPU seconds of one thread: "
-        "waiting for other jobs does not count. Selection is timed apart."
+        "waiting for other jobs does not count, though a busy processor may run slower. "
+        "Selection is timed apart."
     )
     if results.run.config["engine"] == "fast":
         caption += " The library does this training; selection may use drivebench's fast path."
