@@ -160,7 +160,7 @@ def test_what_failed_or_was_not_measured_is_said(run_study, tmp_path):
         analyses=["robustness"],
     )
     table = criteria_text(results, tmp_path)
-    assert table.loc["LDA, standard", "With more rows"] == "not measured"
+    assert not table.columns.str.contains("rows").any()
     assert set(table.loc["kNN, standard", ["Accuracy", "With 25% noise"]]) == {"failed"}
     assert "Add learning_curve to" in shown(criteria, results, Note)[0].text
     assert "failed for kNN" in shown(robustness, results, Note)[0].lead

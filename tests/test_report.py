@@ -75,6 +75,13 @@ def test_figures_have_text_alternatives_and_files_beside_the_page(drive):
     assert sorted(reports.glob("synthetic/?*.*")) == sorted(reports / link for link in links)
 
 
+def test_scalers_are_compared_only_where_a_classifier_has_several(tmp_path):
+    other = {"scalers": ["raw"], "classifiers": ["tree"]}
+    page = page_of(study(tmp_path, classifiers=["lda"], extra_cells=[other]), tmp_path)
+    assert "Decision tree, raw" in text(page, "leaderboard")
+    assert page.find(id="scaling") is None
+
+
 def test_a_report_with_no_model_says_why(tmp_path):
     page = page_of(cases.hopeless(tmp_path), tmp_path)
     assert "No model succeeded" in text(page, "finding")

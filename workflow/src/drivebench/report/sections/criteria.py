@@ -81,6 +81,8 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     }
     shares = study.metric in ("accuracy", "balanced_accuracy")
     for analysis, header, values in [*_robustness(results), *_scalability(results)]:
+        if analysis not in results.run.config["analyses"]:
+            continue
         frame[header] = values
         ended = failures(results, analysis).set_index("classifier")["status"]
         style = "{:+.1f} points" if shares else "{:+.3f}"

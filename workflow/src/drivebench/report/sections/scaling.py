@@ -24,6 +24,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     board = board[(board["selector"] == "all") & (board["classifier"] != BASELINE)]
     for protocol in lookup.protocols(results):
         cells = board[board["protocol"] == protocol]
+        if cells["scaler"].nunique() > 1 and cells["classifier"].is_unique:
+            continue  # each classifier has a scaler of its own, so the scalers do not compare
         if len(cells) > 1 and (cells["status"] == "ok").any():
             if effect := _effect(results, names, cells):
                 yield Paragraph(effect)
