@@ -28,7 +28,7 @@ STAGES = {
 WRITE_CSV = """
 import sys, pyarrow.csv, pyarrow.parquet
 table = pyarrow.parquet.read_table(sys.argv[1]).drop_columns(["drivebench:row", "drivebench:group"])
-pyarrow.csv.write_csv(table, "table.csv")
+pyarrow.csv.write_csv(table.rename_columns({"drivebench:label": "fault"}), "table.csv")
 """
 
 
@@ -47,7 +47,7 @@ def stages(folder: Path, settings: dict[str, Any]) -> Iterator[tuple[str, Usage]
 
     measure([sys.executable, "-c", WRITE_CSV, study.table.file], log)
     inspect = [Path(sys.executable).with_name("drivebench"), "inspect", "table.csv"]
-    yield "inspect a CSV file", measure([*inspect, "--label", "drivebench:label"], log)
+    yield "inspect a CSV file", measure([*inspect, "--label", "fault"], log)
 
 
 def totals(folder: Path, rows: int, analyses: list[str]) -> dict[str, Usage]:

@@ -147,7 +147,7 @@ def test_the_table_of_criteria(results, tmp_path):
     row = criteria_text(results, tmp_path).loc["Decision tree, standard"]
     scores = results.table("robustness").query("classifier == 'tree' and level == 0.2")["score"]
     assert row["Accuracy"] == "100.0%"
-    assert row["With 20% wrong labels"] == f"{100 * (scores.mean() - 1):+.1f} points"
+    assert row["With 20% wrong labels"] == f"{100 * (scores.mean() - 1):+.1f}"
     assert row["Interpretability"] == "high"
     for section in (criteria, robustness, learning_curve, importance):
         assert shown(section, results, Figure)

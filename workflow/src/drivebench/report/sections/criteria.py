@@ -85,7 +85,7 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
             continue
         frame[header] = values
         ended = failures(results, analysis).set_index("classifier")["status"]
-        style = "{:+.1f} points" if shares else "{:+.3f}"
+        style = "{:+.1f}" if shares else "{:+.3f}"
         style, factor = ("×{:.1f}", 1) if header.startswith("Time") else (style, 100**shares)
         shown[header] = [
             ended.get(name, NOT_MEASURED) if pd.isna(value) else style.format(factor * value)
@@ -97,7 +97,8 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     ]
     frame["Size (kB)"] = best["model_bytes"] / 1000
     formats = dict.fromkeys(["Training (s)", "Prediction (µs)", "Size (kB)"], _amount)
-    caption = "Times are CPU time on one thread. Robustness and scalability are changes in score."
+    caption = "Times are CPU time on one thread. Robustness and scalability are changes in score"
+    caption += ", in percentage points." if shares else "."
     caption += " † Did not converge in at least one fold." * any(first["folds_unconverged"])
     return Table("criteria", frame.reset_index(drop=True), caption, formats, shown)
 
