@@ -80,7 +80,7 @@ start() {
 
 # A pid file can outlive its process, so the name must match too.
 running() {
-    [ -s "$dir/$1.pid" ] && grep -qs "^[0-9]* ($1) [^Z]" "/proc/$(cat "$dir/$1.pid")/stat"
+    [ -s "$dir/$1.pid" ] && grep -qs "^[0-9]* ($1) [^Z]" "/proc/$(cat "$dir/$1.pid" 2>/dev/null)/stat"
 }
 
 stop() {
