@@ -1,5 +1,7 @@
 """Checks before training: what in a table would make its scores mislead. See docs/checks.md."""
 
+from collections.abc import Iterable
+
 from drivebench.checks.classes import (
     class_in_one_group,
     few_groups,
@@ -18,7 +20,7 @@ __all__ = ["check_blind", "has_ordered_rows", "run_checks"]
 def run_checks(data: Dataset, folds: int = 5) -> list[Notice]:
     """What looks wrong, the gravest first. The same data always gives the same notices."""
     indexes = list(index_columns(data))
-    counters = [name for notice in indexes for name in notice.columns]
+    counters = _columns(indexes)
     return [
         *leaking_columns(data),
         *indexes,
@@ -33,8 +35,7 @@ def run_checks(data: Dataset, folds: int = 5) -> list[Notice]:
 
 
 def has_ordered_rows(data: Dataset) -> bool:
-    counters = [name for notice in index_columns(data) for name in notice.columns]
-    return any(ordered_rows(data, counters))
+    return any(ordered_rows(data, _columns(index_columns(data))))
 
 
 def check_blind(data: Dataset, blind: Dataset) -> list[Notice]:
@@ -45,3 +46,7 @@ def check_blind(data: Dataset, blind: Dataset) -> list[Notice]:
         if blind.info.checksum != data.info.checksum
     ]
     return [*blind_overlap(data, blind), *noted]
+
+
+def _columns(notices: Iterable[Notice]) -> list[str]:
+    return [name for notice in notices for name in notice.columns]

@@ -41,15 +41,18 @@ class FastKNeighborsClassifier(KNeighborsClassifier):
 
     def predict(self, X: Any) -> np.ndarray:
         """The library's own would skip `predict_proba` for columns that come from a data frame."""
-        check_is_fitted(self)
-        if not (_suits(X) and self._applies()):
+        if not self._predicts_fast(X):
             return super().predict(X)
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+        return self.classes_[self._votes(X).argmax(axis=1)]
 
     def predict_proba(self, X: Any) -> np.ndarray:
+        return self._votes(X) if self._predicts_fast(X) else super().predict_proba(X)
+
+    def _predicts_fast(self, X: Any) -> bool:
         check_is_fitted(self)
-        if not (_suits(X) and self._applies()):
-            return super().predict_proba(X)
+        return _suits(X) and self._applies()
+
+    def _votes(self, X: np.ndarray) -> np.ndarray:
         nearest, certain = _neighbours(
             self._fit_X, validate_data(self, X, reset=False), self.n_neighbors
         )
