@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from drivebench.checks import run_checks
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.info import DatasetInfo, Feature
+from drivebench.core.info import DatasetInfo, Feature
+from drivebench.records.dataset import Dataset
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from drivebench.formats.plan import Plan
+from drivebench.core.plan import Plan
 from drivebench.plan.state import STATE
 from measure import Usage, machine, measure, output_folder, snakemake
 

@@ -13,12 +13,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import StratifiedKFold, train_test_split
 from threadpoolctl import threadpool_limits
 
-from drivebench.catalog.steps import SCALERS
-from drivebench.classifiers.build import build
-from drivebench.classifiers.fast.support import working_time
-from drivebench.config import methods
-from drivebench.config.model import Config
-from drivebench.datasets.sensorless import load_arrays
+from drivebench.core.config.model import Config
+from drivebench.models.build import build
+from drivebench.models.fast.support import working_time
+from drivebench.models.steps import SCALERS
+from drivebench.plan import methods
+from drivebench.studies.sensorless.data import load_arrays
 from measure import ROOT, machine
 
 SEED = 0

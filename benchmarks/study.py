@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from drivebench.formats.outcome import CellResult
-from drivebench.formats.results import StudyResults
+from drivebench.records.outcome import CellResult
+from drivebench.records.results import StudyResults
 from measure import ROOT, Usage, machine, measure, output_folder, snakemake
 
 PUBLISHED = {"protocols": ["shuffled"], "analyses": ["timing"]}

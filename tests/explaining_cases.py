@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from drivebench.analyses.subject import Subject
-from drivebench.config import methods
-from drivebench.config.model import Config
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.info import DatasetInfo, Feature
-from drivebench.formats.outcome import CellResult, FoldOutcome
-from drivebench.formats.recipe import Cell
-from drivebench.splits import make_folds
+from drivebench.core.config.model import Config
+from drivebench.core.info import DatasetInfo, Feature
+from drivebench.core.recipe import Cell
+from drivebench.plan import methods
+from drivebench.protocols.splits import make_folds
+from drivebench.records.dataset import Dataset
+from drivebench.records.outcome import CellResult, FoldOutcome
 
 
 def dataset(X, labels):

@@ -19,11 +19,11 @@ SMALL = {
 
 def study(folder, **config):
     """The workflow's jobs up to the summary, without the seconds that each takes to start."""
-    from drivebench.formats.results import StudyResults
     from drivebench.jobs import data, results, training
     from drivebench.jobs.task import Task
     from drivebench.plan.cache import load_plan
     from drivebench.plan.retry import forget_timeouts
+    from drivebench.records.results import StudyResults
 
     stages = {
         "data": data.table,

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from drivebench.cli import main
-from drivebench.config.datasets import Table
-from drivebench.datasets.tables import read_dataset
+from drivebench.core.config.datasets import TableEntry
+from drivebench.sources.tables import read_dataset
 
 ROWS = 12
 
@@ -50,7 +50,7 @@ def workbook(**sheets):
 
 
 def read(folder, content, label="fault", **options):
-    return read_dataset(Table(path=str(write(folder, content)), label=label, **options))
+    return read_dataset(TableEntry(path=str(write(folder, content)), label=label, **options))
 
 
 def labels(data):

@@ -10,13 +10,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from drivebench.config import datasets, model
+from drivebench.core.config import datasets, model
 
 FOLDER = Path(__file__).parents[1] / "config"
 MARK = "<!-- From here on: written by tools/config_reference.py -->\n"
 SECTIONS: dict[str, type[BaseModel]] = {
     "Top level": model.Config,
-    "`datasets`: a table": datasets.Table,
+    "`datasets`: a table": datasets.TableEntry,
     "`datasets`: a built-in": datasets.BuiltIn,
     "`blind`": datasets.Blind,
     "`splits`": model.Splits,

@@ -1,5 +1,7 @@
 # Validates the config and plans the jobs, before any of them starts.
-from drivebench.plan.session import RETRIES, Session, refusing
+from drivebench.plan.session import RETRIES
+from drivebench.plan.session import Session
+from drivebench.plan.session import refusing
 
 with refusing():
     SESSION = Session(config, project=Path(workflow.basedir))

@@ -1,25 +1,29 @@
 """Reproducible benchmarks of fault classifiers. The names here are the whole public API."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import typing as _typing
+from importlib import import_module as _import_module
 
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from drivebench.api import load_results, run
-    from drivebench.errors import InputError
+    from drivebench.core.errors import InputError
     from drivebench.shipping.model import load_model
 
 __all__ = ["InputError", "load_model", "load_results", "run"]
 
 # Imported on first use, as every job and `--help` would otherwise pay for pandas.
 _HOMES = {
-    "InputError": "errors",
+    "InputError": "core.errors",
     "load_model": "shipping.model",
     "load_results": "api",
     "run": "api",
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> _typing.Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'drivebench' has no attribute {name!r}")
-    return getattr(import_module(f"drivebench.{_HOMES[name]}"), name)
+    return getattr(_import_module(f"drivebench.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from drivebench.config.datasets import Table
-from drivebench.config.parse import parse
-from drivebench.datasets.tables.sheet import named_sheet
-from drivebench.formats.files import atomic
-from drivebench.formats.results import Results, find_results
-from drivebench.launch import run_table
+from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.parse import parse
+from drivebench.core.files import atomic
+from drivebench.plan.launch import run_table
+from drivebench.records.results import Results, find_results
+from drivebench.sources.tables.sheet import named_sheet
 
 
 def run(
@@ -28,7 +28,7 @@ def run(
     ones (`classifiers`, `hyperparameters`). A DataFrame is first saved under `out/data`.
     A model that failed has its status in the results; bad input raises `InputError`.
     """
-    entry = {key: settings.pop(key) for key in list(settings) if key in Table.model_fields}
+    entry = {key: settings.pop(key) for key in list(settings) if key in TableEntry.model_fields}
     entry |= {"label": label, "path": "table" if isinstance(table, pd.DataFrame) else str(table)}
     (checked,) = parse({**settings, "datasets": [entry]}).datasets
     if isinstance(table, pd.DataFrame):

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from drivebench.formats.info import Feature
+from drivebench.core.info import Feature
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import Field
 
 from drivebench.analyses.subject import Subject
+from drivebench.core.info import Feature
 from drivebench.evaluate.fit import fit
-from drivebench.formats.info import Feature
 
 MOST_CATEGORIES = 20
 MARGIN = 0.06

@@ -9,9 +9,9 @@ from pydantic import PositiveInt
 
 from drivebench.analyses.subject import Subject
 from drivebench.analyses.tube import tube_edges
-from drivebench.catalog.steps import RANKINGS
-from drivebench.formats.dataset import Dataset
-from drivebench.selectors.importance import rank
+from drivebench.models.selectors.importance import rank
+from drivebench.models.steps import RANKINGS
+from drivebench.records.dataset import Dataset
 
 MOST_CLASSES = 20
 RANKED_ROWS = 3000

@@ -9,9 +9,9 @@ from sklearn.pipeline import Pipeline
 from drivebench.analyses.columns import model_columns
 from drivebench.analyses.sampling import fit_on, some_folds, some_rows
 from drivebench.analyses.subject import Subject
+from drivebench.compare.metrics import scores
 from drivebench.evaluate.fit import Fitted
-from drivebench.formats.dataset import Dataset
-from drivebench.metrics import scores
+from drivebench.records.dataset import Dataset
 
 
 def importance(

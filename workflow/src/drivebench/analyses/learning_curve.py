@@ -7,9 +7,9 @@ from pydantic import Field, PositiveInt
 
 from drivebench.analyses.sampling import score, some_folds, some_rows
 from drivebench.analyses.subject import Subject
-from drivebench.classifiers.fast.support import working_time
-from drivebench.formats.dataset import Dataset
-from drivebench.metrics import fold_scores
+from drivebench.compare.metrics import fold_scores
+from drivebench.models.fast.support import working_time
+from drivebench.records.dataset import Dataset
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 _COLUMNS = ["fold", "share", "n_train", "n_test", "status", "cause", "score"]

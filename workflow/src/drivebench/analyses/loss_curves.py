@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from drivebench.analyses.subject import Subject
 from drivebench.evaluate.fit import Fitted
-from drivebench.formats.dataset import Dataset
+from drivebench.records.dataset import Dataset
 
 MOST_ROWS = 4000
 """A loss is measured on at most this many rows."""

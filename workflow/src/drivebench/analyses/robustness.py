@@ -10,7 +10,7 @@ from scipy import stats
 
 from drivebench.analyses.sampling import fit_on, score, some_folds, some_rows
 from drivebench.analyses.subject import Subject
-from drivebench.formats.dataset import Dataset
+from drivebench.records.dataset import Dataset
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 

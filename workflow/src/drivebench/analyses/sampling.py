@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from drivebench.analyses.subject import Subject
+from drivebench.compare.metrics import scores
 from drivebench.evaluate.fit import Fitted
-from drivebench.formats.dataset import Dataset
-from drivebench.metrics import scores
+from drivebench.records.dataset import Dataset
 
 
 def some_folds(subject: Subject, most: int) -> list[int]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from drivebench.core.recipe import Cell, Recipe
 from drivebench.evaluate.fit import Fitted, fit, with_params
 from drivebench.evaluate.folds import has_gaps
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.folds import Fold
-from drivebench.formats.outcome import CellResult, Ranking
-from drivebench.formats.recipe import Cell, Recipe
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold
+from drivebench.records.outcome import CellResult, FeatureRanking
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Subject:
     recipe: Recipe
     data: Dataset
     folds: list[Fold]
-    rankings: Sequence[Ranking | None]
+    rankings: Sequence[FeatureRanking | None]
     result: CellResult
     """The cell's own cross-validation."""
     metric: str

@@ -6,7 +6,7 @@ import pandas as pd
 from pydantic import PositiveInt
 
 from drivebench.analyses.subject import Subject
-from drivebench.catalog.classifiers import CLASSIFIERS
+from drivebench.models.classifiers import CLASSIFIERS
 
 
 def training_time(subject: Subject, *, rounds: PositiveInt = 125) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 
 from drivebench.analyses.sampling import some_folds, some_rows
 from drivebench.analyses.subject import Subject
-from drivebench.formats.dataset import Dataset
+from drivebench.records.dataset import Dataset
 
 Settings = dict[str, Annotated[list[Any], Field(min_length=1)]]
 SCORED_ROWS = 2000

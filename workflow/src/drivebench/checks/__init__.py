@@ -11,8 +11,8 @@ from drivebench.checks.classes import (
 )
 from drivebench.checks.columns import index_columns, leaking_columns
 from drivebench.checks.rows import blind_overlap, duplicate_rows, ordered_rows
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.info import Notice
+from drivebench.core.info import Notice
+from drivebench.records.dataset import Dataset
 
 __all__ = ["check_blind", "has_ordered_rows", "run_checks"]
 

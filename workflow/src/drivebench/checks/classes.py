@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.info import Notice
-from drivebench.splits import forward
-from drivebench.wording import counted, listed, quoted
+from drivebench.core.info import Notice
+from drivebench.core.words import counted, listed, quoted
+from drivebench.protocols.splits import forward
+from drivebench.records.dataset import Dataset
 
 IMBALANCE = 4
 """The largest class has at least this many times the rows of another."""

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.info import Notice
-from drivebench.wording import listed, quoted
+from drivebench.core.info import Notice
+from drivebench.core.words import listed, quoted
+from drivebench.records.dataset import Dataset
 
 LEAK = 0.95
 """The share of the way from chance to a perfect balanced accuracy that counts as a leak."""

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.info import Notice
-from drivebench.wording import counted, listed
+from drivebench.core.info import Notice
+from drivebench.core.words import counted, listed
+from drivebench.records.dataset import Dataset
 
 MOST_PAIRS = 5000
 ALIKE = 0.3

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from drivebench.errors import InputError, WorkflowError
+from drivebench.core.errors import InputError, WorkflowError
 
 COMMANDS = ["run", "inspect", "export", "predict", "retry", "init", "ui", "list"]
 

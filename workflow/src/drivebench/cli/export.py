@@ -31,7 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.formats.results import StudyResults, find_results
+    from drivebench.records.results import StudyResults, find_results
     from drivebench.shipping.choice import choose
 
     results = StudyResults(find_results(args.root, args.dataset))
@@ -44,9 +44,9 @@ def execute(args: argparse.Namespace) -> int:
     with plain_warnings():
         exported = export(results, cell, args.model)
         print(*_summary(exported), sep="\n", flush=True)
-    tracking = results.run.config["tracking"]
-    if tracking["enabled"]:
-        store = Store.find(args.root, tracking["uri"])
+    tracking = results.run.config.tracking
+    if tracking.enabled:
+        store = Store.find(args.root, tracking.uri)
         try:
             print(f"MLflow: {log_model(store, results, cell, exported)} in {store}")
         except NotLogged as cause:

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from drivebench.cli.table_options import add_table_options, table_from
-from drivebench.errors import InputError
-from drivebench.wording import counted
+from drivebench.core.errors import InputError
+from drivebench.core.words import counted
 
 if TYPE_CHECKING:
-    from drivebench.formats.dataset import Dataset
+    from drivebench.records.dataset import Dataset
 
 _MOST_LINES = 60
 
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.datasets.tables import read_dataset
+    from drivebench.sources.tables import read_dataset
 
     if args.folds < 2:
         raise InputError("--folds must be 2 or more.")

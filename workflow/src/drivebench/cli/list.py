@@ -8,10 +8,12 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from drivebench.catalog.analyses import ANALYSES
-from drivebench.catalog.classifiers import BASELINE, CLASSIFIERS, STUDY
-from drivebench.catalog.generators import GENERATORS
-from drivebench.catalog.steps import ALL_FEATURES, PCA, PROTOCOLS, RANKINGS, SCALERS
+from drivebench.analyses.catalog import ANALYSES
+from drivebench.core.names import BASELINE, DEFAULT_CLASSIFIERS
+from drivebench.models.classifiers import CLASSIFIERS
+from drivebench.models.steps import ALL_FEATURES, PCA, RANKINGS, SCALERS
+from drivebench.protocols import PROTOCOLS
+from drivebench.sources.builtin import GENERATORS
 
 Entries = Iterator[tuple[str, str, Mapping[str, Any]]]
 """Each name, what it is, and its default settings."""
@@ -41,7 +43,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _classifiers() -> Entries:
-    notes = {BASELINE: ", always runs"} | dict.fromkeys(STUDY, ", runs by default")
+    notes = {BASELINE: ", always runs"} | dict.fromkeys(DEFAULT_CLASSIFIERS, ", runs by default")
     for name, entry in CLASSIFIERS.items():
         estimator = entry.path.rpartition(".")[2]
         yield name, f"{entry.title} ({estimator}){notes.get(name, '')}", entry.defaults
@@ -58,7 +60,7 @@ def _selectors() -> Entries:
 
 
 def _protocols() -> Entries:
-    from drivebench.config.model import Splits
+    from drivebench.core.config.model import Splits
 
     splits = Splits.model_validate({}).model_dump()
     for name, step in PROTOCOLS.items():
@@ -74,7 +76,7 @@ def _analyses() -> Entries:
 
 
 def _datasets() -> Entries:
-    from drivebench.formats.recipe import import_path
+    from drivebench.core.recipe import import_path
 
     yield "sensorless", "The case study's drive data", {}
     for name, path in GENERATORS.items():
@@ -83,7 +85,7 @@ def _datasets() -> Entries:
 
 
 def _settings(path: str) -> dict[str, Any]:
-    from drivebench.formats.recipe import import_path
+    from drivebench.core.recipe import import_path
 
     arguments = inspect.signature(import_path(path)).parameters.values()
     return {each.name: each.default for each in arguments if each.kind == each.KEYWORD_ONLY}

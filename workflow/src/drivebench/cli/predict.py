@@ -33,9 +33,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.formats.files import inert
+    from drivebench.core.files import inert
+    from drivebench.core.words import quoted
     from drivebench.shipping.model import load_model
-    from drivebench.wording import quoted
 
     if args.trust:
         sys.path.append(str(Path.cwd()))

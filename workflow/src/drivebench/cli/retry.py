@@ -16,12 +16,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     import json
 
-    from drivebench.formats.files import write_text
-    from drivebench.formats.results import StudyResults, result_folders
-    from drivebench.launch import snakemake
+    from drivebench.core.files import write_text
     from drivebench.plan.cache import load_plan
+    from drivebench.plan.launch import snakemake
     from drivebench.plan.retry import failed_files
     from drivebench.plan.state import STATE, folder_lock
+    from drivebench.records.results import StudyResults, result_folders
     from drivebench.summary.terminal import announce
 
     root, retried = args.root, []
@@ -29,7 +29,7 @@ def execute(args: argparse.Namespace) -> int:
         results = StudyResults(folder)
         if not results.has_failures():
             continue
-        config = results.run.config
+        config = results.run.config.model_dump(mode="json")
         if args.time_limit is not None:
             config["time_limit"] = args.time_limit
         plan, _ = load_plan(config, Path.cwd(), root)

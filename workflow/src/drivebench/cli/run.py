@@ -12,7 +12,7 @@ from typing import Any
 
 from drivebench.cli.options import add_running_options, names
 from drivebench.cli.table_options import add_table_options, table_from
-from drivebench.errors import InputError
+from drivebench.core.errors import InputError
 
 _LISTS = {
     "classifiers": "default: mlp,svm,knn,logreg,xgboost",
@@ -66,8 +66,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.config.parse import parse
-    from drivebench.launch import run_table
+    from drivebench.core.config.parse import parse
+    from drivebench.plan.launch import run_table
     from drivebench.summary.terminal import announce
 
     stored = _read(args.configfile) if args.configfile else {}
@@ -101,11 +101,11 @@ def _read(file: Path) -> dict[str, Any]:
 
 def _stored_entry(args: argparse.Namespace, stored: dict[str, Any]) -> dict[str, Any]:
     """What the config file says about this table."""
-    from drivebench.config.datasets import Table
-    from drivebench.config.parse import parse
+    from drivebench.core.config.datasets import TableEntry
+    from drivebench.core.config.parse import parse
 
     entries = parse(stored).datasets if "datasets" in stored else []
-    tables = [entry for entry in entries if isinstance(entry, Table)]
+    tables = [entry for entry in entries if isinstance(entry, TableEntry)]
     for table in tables:
         if Path(table.path).expanduser().resolve() == Path(args.table).resolve():
             return table.model_dump(exclude_defaults=True)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import TYPE_CHECKING
 
-from drivebench.errors import InputError
+from drivebench.core.errors import InputError
 
 if TYPE_CHECKING:
-    from drivebench.config.datasets import Reading, Table
+    from drivebench.core.config.datasets import Reading, TableEntry
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
@@ -31,7 +31,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
 def reading_from(args: Namespace) -> Reading:
     from pydantic import ValidationError
 
-    from drivebench.config.datasets import Reading
+    from drivebench.core.config.datasets import Reading
 
     try:
         return Reading(**{option: getattr(args, option) for option in Reading.model_fields})
@@ -55,11 +55,11 @@ def add_table_options(parser: ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def table_from(args: Namespace) -> Table:
+def table_from(args: Namespace) -> TableEntry:
     """The config's entry for the table. Its path is as the user typed it."""
-    from drivebench.config.datasets import Table
+    from drivebench.core.config.datasets import TableEntry
 
-    return Table(
+    return TableEntry(
         path=str(args.table),
         label=args.label,
         group=args.group,

@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
-from drivebench.errors import InputError
+from drivebench.core.errors import InputError
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-    from drivebench.formats.results import Run
+    from drivebench.records.results import Run
     from drivebench.tracking.store import Store
 
 HOST, USUAL_PORT = "127.0.0.1", 5000
@@ -30,11 +30,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.formats.results import StudyResults, result_folders
+    from drivebench.records.results import StudyResults, result_folders
     from drivebench.tracking.store import Store
 
     runs = [StudyResults(folder).run for folder in result_folders(args.root).values()]
-    store = Store.find(args.root, max(runs, key=lambda run: run.created).config["tracking"]["uri"])
+    store = Store.find(args.root, max(runs, key=lambda run: run.created).config.tracking.uri)
     if store.uri.startswith(("http", "databricks")):
         print(f"The runs are on a tracking server, which has its own UI: {store}")
         return 0

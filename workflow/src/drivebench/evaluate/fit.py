@@ -7,12 +7,12 @@ from typing import Any
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 
-from drivebench.classifiers.fast.support import working_time
+from drivebench.core.recipe import Method, Recipe
 from drivebench.evaluate.tune import tune
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.outcome import FoldOutcome, Ranking
-from drivebench.formats.recipe import Method, Recipe
-from drivebench.pipeline import build_pipeline, preparation
+from drivebench.models.fast.support import working_time
+from drivebench.models.pipeline import build_pipeline, preparation
+from drivebench.records.dataset import Dataset
+from drivebench.records.outcome import FeatureRanking, FoldOutcome
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,10 @@ class Fitted:
         return self.pipeline["classify"].estimator_
 
 
-def rank_columns(ranker: Method, train: Dataset, seed: int, impute: bool = True) -> Ranking:
+def rank_columns(ranker: Method, train: Dataset, seed: int, impute: bool = True) -> FeatureRanking:
     prepare = preparation(train.info.features, impute)
     X = prepare.fit_transform(train.X)
-    ranking = Ranking(columns=list(prepare.get_feature_names_out()))
+    ranking = FeatureRanking(columns=list(prepare.get_feature_names_out()))
     rank = ranker.load()
     start = working_time()
     for order in rank(X, train.y, train.groups, seed, **ranker.params):
@@ -40,7 +40,7 @@ def rank_columns(ranker: Method, train: Dataset, seed: int, impute: bool = True)
 
 
 def fit(
-    recipe: Recipe, train: Dataset, ranking: Ranking | None = None, impute: bool = True
+    recipe: Recipe, train: Dataset, ranking: FeatureRanking | None = None, impute: bool = True
 ) -> Fitted:
     """Select, tune and train.
 

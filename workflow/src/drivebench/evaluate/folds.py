@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from drivebench.classifiers.fast.support import working_time
-from drivebench.evaluate.fit import Fitted, fit, rank_columns
+from drivebench.core.recipe import Method, Recipe
+from drivebench.evaluate.answers import answer
+from drivebench.evaluate.fit import fit, rank_columns
 from drivebench.evaluate.guard import Guard
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.folds import Fold
-from drivebench.formats.outcome import CellResult, FoldOutcome, Outcome, Ranking
-from drivebench.formats.recipe import Method, Recipe
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold
+from drivebench.records.outcome import CellResult, FeatureRanking, FoldOutcome, Outcome
 
 TRAINING_SAMPLE = 2000
 """Training accuracy is measured on this many rows: on all, it would cost four test folds."""
@@ -26,18 +26,20 @@ def has_gaps(data: Dataset) -> bool:
 
 def rank_folds(
     ranker: Method, data: Dataset, folds: list[Fold], seed: int, guard: Guard
-) -> list[Ranking]:
-    def rank(fold: Fold) -> Ranking:
+) -> list[FeatureRanking]:
+    def rank(fold: Fold) -> FeatureRanking:
         return rank_columns(ranker, data.take(fold.train), seed, has_gaps(data))
 
-    return [Ranking(**done.model_dump()) for done in guard.run([partial(rank, f) for f in folds])]
+    return [
+        FeatureRanking(**done.model_dump()) for done in guard.run([partial(rank, f) for f in folds])
+    ]
 
 
 def cross_validate(
     recipe: Recipe,
     data: Dataset,
     folds: list[Fold],
-    rankings: Sequence[Ranking | None],
+    rankings: Sequence[FeatureRanking | None],
     guard: Guard,
 ) -> CellResult:
     tasks = [partial(_test, recipe, data, *pair) for pair in zip(folds, rankings, strict=True)]
@@ -50,23 +52,26 @@ def cross_validate(
             tables.append(done[1].assign(fold=number))
     columns = ["fold", "row", "truth", "prediction"]
     table = pd.concat(tables) if tables else pd.DataFrame(columns=columns, dtype=int)
-    return CellResult(outcomes, table[[*columns, *table.columns.difference(columns)]])
+    return CellResult(outcomes, table[[*columns, *table.columns.drop(columns)]])
 
 
 def _test(
-    recipe: Recipe, data: Dataset, fold: Fold, ranking: Ranking | None
+    recipe: Recipe, data: Dataset, fold: Fold, ranking: FeatureRanking | None
 ) -> tuple[FoldOutcome, pd.DataFrame] | Outcome:
     if ranking and ranking.status != "ok":
         return ranking.passed_on("Feature selection")
     fitted = fit(recipe, data.take(fold.train), ranking, has_gaps(data))
     outcome, X = fitted.outcome, data.X.iloc[fold.test]
 
-    start = working_time()
-    prediction = fitted.pipeline.predict(X)
-    outcome.predict_seconds = working_time() - start
-    table = pd.DataFrame({"row": X.index, "truth": data.y[fold.test], "prediction": prediction})
+    answers = answer(fitted.pipeline, X, len(data.info.classes))
+    outcome.predict_seconds = answers.seconds
+    table = pd.DataFrame({"row": X.index, "truth": data.y[fold.test]})
+    table["prediction"] = answers.prediction
     if len(data.info.classes) == 2:
-        table["score"] = _second_class_score(fitted, X)
+        both = len(fitted.pipeline.classes_) == 2
+        table["score"] = answers.values[:, 1] if both and answers.values is not None else np.nan
+    if answers.values is not None:
+        table = table.join(pd.DataFrame(answers.values).add_prefix(f"{answers.kind}_"))
 
     seen = np.random.default_rng(recipe.seed).permutation(fold.train)[:TRAINING_SAMPLE]
     outcome.train_accuracy = float(
@@ -75,13 +80,3 @@ def _test(
     with suppress(pickle.PicklingError, TypeError, AttributeError):  # a user's model may refuse
         outcome.model_bytes = len(pickle.dumps(fitted.pipeline))
     return outcome, table
-
-
-def _second_class_score(fitted: Fitted, X: pd.DataFrame) -> np.ndarray | float:
-    pipeline = fitted.pipeline
-    if len(pipeline.classes_) == 2:
-        if hasattr(pipeline, "predict_proba"):
-            return pipeline.predict_proba(X)[:, 1].astype(float)
-        if hasattr(pipeline, "decision_function"):
-            return pipeline.decision_function(X).reshape(len(X), -1)[:, -1].astype(float)
-    return np.nan

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import TypeVar
 
-from drivebench.formats.outcome import Outcome
+from drivebench.records.outcome import Outcome
 
 T = TypeVar("T")
 _FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT)

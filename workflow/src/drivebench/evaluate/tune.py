@@ -9,13 +9,13 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import RandomizedSearchCV
 from sklearn.pipeline import Pipeline
 
-from drivebench.classifiers.build import as_argument
-from drivebench.errors import InputError
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.folds import Fold
-from drivebench.formats.recipe import Recipe
-from drivebench.pipeline import build_pipeline, preparation
-from drivebench.splits import make_folds
+from drivebench.core.errors import InputError
+from drivebench.core.recipe import Recipe
+from drivebench.models.build import as_argument
+from drivebench.models.pipeline import build_pipeline, preparation
+from drivebench.protocols.splits import make_folds
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold
 
 
 def tune(recipe: Recipe, train: Dataset, kept: list[int] | None, impute: bool) -> dict[str, Any]:

@@ -18,9 +18,9 @@ _MODULES = {
 
 def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> int:
     gc.disable()  # collecting while the libraries load costs a tenth of a short job
-    from drivebench.errors import InputError
-    from drivebench.formats.files import write_text
-    from drivebench.formats.plan import Plan
+    from drivebench.core.errors import InputError
+    from drivebench.core.files import write_text
+    from drivebench.core.plan import Plan
     from drivebench.jobs.task import Task
     from drivebench.plan.state import CRASH, REFUSAL
 
@@ -28,7 +28,7 @@ def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> i
     gc.freeze()
     gc.enable()
     plan = Plan.load(Path(plan_file))
-    sys.path += plan.config["python_path"]
+    sys.path += plan.config.python_path
     try:
         run(Task(plan, Path(output), last_attempt=int(attempts_left) <= 0))
     except InputError as error:

@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from drivebench.config.parse import parse
-from drivebench.errors import InputError
+from drivebench.core.errors import InputError
 from drivebench.jobs.task import Task
-from drivebench.load import load
+from drivebench.plan.load import load
 
 
 def table(task: Task) -> None:
-    config, study = parse(task.plan.config), task.study
+    config, study = task.plan.config, task.study
     data, blind = load(next(entry for entry in config.datasets if entry.name == study.name), config)
     if study.digest not in (None, data.digest()):
         raise InputError(f"{data.info.source} changed after the run began. Start it again.")

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from drivebench.formats.results import StudyResults
 from drivebench.jobs.task import Task
 from drivebench.plan.state import COMMAND_VARIABLE
+from drivebench.records.results import StudyResults
 
 
 def summarise(task: Task) -> None:

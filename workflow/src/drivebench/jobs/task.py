@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from drivebench.formats.plan import Job, Plan, Study
+from drivebench.core.plan import Job, Plan, Study
 
 J = TypeVar("J", bound=Job)
 

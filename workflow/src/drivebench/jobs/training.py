@@ -8,34 +8,34 @@ from pathlib import Path
 import pandas as pd
 
 from drivebench.analyses.subject import Subject
-from drivebench.classifiers.build import build
+from drivebench.compare.metrics import mean_score
+from drivebench.core.files import write_parquet
+from drivebench.core.plan import CellJob, Study
 from drivebench.evaluate.folds import cross_validate, rank_folds
 from drivebench.evaluate.guard import Guard
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.files import write_parquet
-from drivebench.formats.folds import Fold, load_folds, save_folds
-from drivebench.formats.outcome import (
+from drivebench.jobs.task import Task
+from drivebench.models.build import build
+from drivebench.protocols.splits import make_folds
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold, load_folds, save_folds
+from drivebench.records.outcome import (
     AnalysisOutcome,
     CellResult,
+    FeatureRanking,
     Outcome,
-    Ranking,
     load_rankings,
     save_rankings,
 )
-from drivebench.formats.plan import CellJob, Study
-from drivebench.jobs.task import Task
-from drivebench.metrics import mean_score
-from drivebench.splits import make_folds
 
 
 def folds(task: Task) -> None:
     job, data = task.among(task.study.splits.values()), _data(task.study)
-    made = make_folds(job.protocol, data, task.plan.config["seed"])
+    made = make_folds(job.protocol, data, task.plan.config.seed)
     save_folds(task.output, made, data.info.rows)
 
 
 def rank(task: Task) -> None:
-    study, seed = task.study, task.plan.config["seed"]
+    study, seed = task.study, task.plan.config.seed
     job = task.among(study.rankings)
     splits = _folds(study, job.protocol)
     save_rankings(task.output, rank_folds(job.ranker, _data(study), splits, seed, _guard(task)))
@@ -95,9 +95,9 @@ def _folds(study: Study, protocol: str) -> list[Fold]:
     return load_folds(Path(study.splits[protocol].file))
 
 
-def _rankings(job: CellJob, splits: list[Fold]) -> Sequence[Ranking | None]:
+def _rankings(job: CellJob, splits: list[Fold]) -> Sequence[FeatureRanking | None]:
     return load_rankings(Path(job.ranking)) if job.ranking else [None] * len(splits)
 
 
 def _guard(task: Task) -> Guard:
-    return Guard(task.plan.config["time_limit"], task.last_attempt)
+    return Guard(task.plan.config.time_limit, task.last_attempt)

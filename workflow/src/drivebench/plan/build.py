@@ -6,19 +6,14 @@ from importlib.metadata import distribution, packages_distributions
 from pathlib import Path
 from typing import Any
 
-from drivebench.catalog.analyses import ANALYSES, BLIND
+from drivebench.analyses.catalog import ANALYSES, BLIND
 from drivebench.checks import run_checks
-from drivebench.config import methods
-from drivebench.config.datasets import BuiltIn, Table
-from drivebench.config.model import Config
-from drivebench.config.parse import refusal
-from drivebench.datasets import sensorless
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.plan import AnalysisJob, CellJob, Job, Plan, RankJob, SplitJob, Study
-from drivebench.formats.recipe import Cell, Method
-from drivebench.formats.results import FORMAT_VERSION
-from drivebench.load import load
-from drivebench.plan import cells
+from drivebench.core.config.datasets import BuiltIn, TableEntry
+from drivebench.core.config.model import Config
+from drivebench.core.config.parse import refusal
+from drivebench.core.plan import AnalysisJob, CellJob, Job, Plan, RankJob, SplitJob, Study
+from drivebench.core.recipe import Cell, Method
+from drivebench.plan import cells, methods
 from drivebench.plan.cost import START_SECONDS, Size
 from drivebench.plan.fingerprint import (
     PACKAGE,
@@ -29,15 +24,19 @@ from drivebench.plan.fingerprint import (
     stamps,
     versions,
 )
+from drivebench.plan.load import load
 from drivebench.plan.validate import check_class_weights, validate
-from drivebench.splits import make_folds
+from drivebench.protocols.splits import make_folds
+from drivebench.records.dataset import Dataset
+from drivebench.records.results import FORMAT_VERSION
+from drivebench.studies.sensorless import data as sensorless
 
 _TRAINING = "drivebench.evaluate.folds"
 
 
 def build_plan(config: Config) -> Plan:
     """`config` has absolute paths."""
-    tables = [entry for entry in config.datasets if isinstance(entry, Table)]
+    tables = [entry for entry in config.datasets if isinstance(entry, TableEntry)]
     blind_files = [table.blind.path for table in tables if table.blind and table.blind.path]
     ours = [
         file for file in PACKAGE.rglob("*") if file.is_file() and "__pycache__" not in file.parts
@@ -52,7 +51,7 @@ def build_plan(config: Config) -> Plan:
         file for file in sorted(ours) if {"report", "figures"} & {*file.relative_to(PACKAGE).parts}
     ]
     return Plan(
-        config=config.model_dump(mode="json"),
+        config=config,
         versions=versions() | code.releases,
         studies=studies,
         stage_code={
@@ -99,7 +98,7 @@ class _Code:
 
 
 class _Planner:
-    def __init__(self, config: Config, entry: Table | BuiltIn, code: _Code) -> None:
+    def __init__(self, config: Config, entry: TableEntry | BuiltIn, code: _Code) -> None:
         self.config, self.entry, self.code = config, entry, code
         # The drive data is known in advance, so that planning never has to download it.
         is_study = isinstance(entry, BuiltIn) and entry.name == sensorless.INFO.name
@@ -159,7 +158,7 @@ class _Planner:
     def _table(self, name: str, digest: str | None) -> Job:
         config = self.config
         if digest is None:
-            loading = [PACKAGE / "load.py", PACKAGE / "datasets" / "sensorless.py"]
+            loading = [PACKAGE / "plan" / "load.py", PACKAGE / "studies/sensorless/data.py"]
             digest = fingerprint(
                 self.info, self.entry, config.sample, config.seed, checksum(loading)
             )
@@ -175,7 +174,7 @@ class _Planner:
             protocol, seed = methods.protocol(self.config, name), self.config.seed
             rows = self.data or sensorless.outline()
             self.fold_counts[name] = len(make_folds(protocol, rows, seed))
-            code = self.code.of("drivebench.splits", protocol)
+            code = self.code.of("drivebench.protocols.splits", protocol)
             self.splits[name] = SplitJob(
                 file=self._file("folds", name, self.table.fingerprint, protocol, seed, code),
                 inputs=[self.table.file],

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from drivebench.config.datasets import Table
-from drivebench.config.model import Config
-from drivebench.config.parse import parse
-from drivebench.formats.files import write_text
-from drivebench.formats.plan import Plan
+from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.model import Config
+from drivebench.core.config.parse import parse
+from drivebench.core.files import write_text
+from drivebench.core.plan import Plan
 from drivebench.plan.fingerprint import PACKAGE, fingerprint, stamps, versions
 from drivebench.plan.state import STATE
 
@@ -40,7 +40,7 @@ def anchored(config: Config, project: Path) -> Config:
 
     config.python_path = list(map(absolute, config.python_path))
     for entry in config.datasets:
-        if isinstance(entry, Table):
+        if isinstance(entry, TableEntry):
             entry.path = absolute(entry.path)
         if entry.blind and entry.blind.path:
             entry.blind.path = absolute(entry.blind.path)

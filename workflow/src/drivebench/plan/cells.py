@@ -3,16 +3,16 @@
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from drivebench.catalog.analyses import Analysis
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.catalog.steps import PROTOCOLS
-from drivebench.config.methods import TUNED
-from drivebench.config.model import Config, Grid
-from drivebench.config.parse import refusal
-from drivebench.errors import suggest
-from drivebench.formats.info import DatasetInfo
-from drivebench.formats.plan import CellJob
-from drivebench.formats.recipe import Cell
+from drivebench.analyses.catalog import Analysis
+from drivebench.core.config.model import Config, MoreCells
+from drivebench.core.config.parse import refusal
+from drivebench.core.errors import suggest
+from drivebench.core.info import DatasetInfo
+from drivebench.core.names import BASELINE
+from drivebench.core.plan import CellJob
+from drivebench.core.recipe import Cell
+from drivebench.plan.methods import TUNED
+from drivebench.protocols import PROTOCOLS
 
 
 def choose_protocols(config: Config, info: DatasetInfo, notices: Collection[str]) -> list[str]:
@@ -34,7 +34,7 @@ def deciding_protocol(config: Config, protocols: list[str]) -> str:
 
 def choose_cells(config: Config, protocols: list[str]) -> list[Cell]:
     cells = []
-    for grid in (Grid(), *config.extra_cells):
+    for grid in (MoreCells(), *config.extra_cells):
         for cell in product(
             grid.protocols or protocols,
             grid.scalers or config.scalers,

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from drivebench.catalog.classifiers import CLASSIFIERS, Classifier
-from drivebench.formats.recipe import Method, Recipe
+from drivebench.core.recipe import Method, Recipe
+from drivebench.models.classifiers import CLASSIFIERS, Classifier
 
 START_SECONDS = 2
 _DRIVE_ROWS, _DRIVE_FEATURES = 58_509, 48

@@ -16,10 +16,7 @@ from pydantic_core import to_jsonable_python
 PACKAGE = Path(__file__).parents[1]
 TRAINING_LIBRARIES = ["numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "numba"]
 _OTHER_LIBRARIES = ["drivebench", "pandas", "snakemake", "mlflow", "seaborn", "matplotlib"]
-_NEUTRAL = (
-    *(f"drivebench.{name}" for name in ("catalog", "config", "errors")),
-    *(f"drivebench.formats.{name}" for name in ("files", "info", "plan", "recipe", "results")),
-)
+_NEUTRAL = ("drivebench.core", "drivebench.records.results")
 """These only carry settings, and the settings themselves are in each fingerprint."""
 
 

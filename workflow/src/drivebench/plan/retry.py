@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from drivebench.formats.outcome import Outcome, failures
-from drivebench.formats.plan import Plan, Study
+from drivebench.core.plan import Plan, Study
+from drivebench.records.outcome import Outcome, failures
 
 
 def failed_files(
@@ -18,7 +18,7 @@ def failed_files(
 
 def forget_timeouts(plan: Plan, workdir: Path) -> None:
     """Remove the files of jobs that were stopped at a lower time limit than the plan's."""
-    limit = plan.config["time_limit"]
+    limit = plan.config.time_limit
     for study in plan.studies.values():
         for file in failed_files(study, workdir, lambda stop: (stop.time_limit or limit) < limit):
             file.unlink()

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from drivebench.errors import InputError
-from drivebench.formats.plan import Job
+from drivebench.core.errors import InputError
+from drivebench.core.plan import Job
 from drivebench.plan.cache import load_plan
 from drivebench.plan.fingerprint import fingerprint
 from drivebench.plan.state import COMMAND_VARIABLE, CRASH, LAST_PLAN, REFUSAL, folder_lock
@@ -39,7 +39,7 @@ class Session:
         self.studies = self.plan.studies
         self.jobs = {job.file: job for study in self.studies.values() for job in study.jobs()}
         self.command = shlex.join([sys.executable, "-P", "-m", "drivebench.jobs", str(file)])
-        self.tracked = self.plan.config["tracking"]["enabled"]
+        self.tracked = self.plan.config.tracking.enabled
         self._held = ExitStack()
         self._is_own_command = COMMAND_VARIABLE not in os.environ
         """Otherwise `drivebench` started Snakemake, and has the last word itself."""
@@ -98,7 +98,7 @@ class Session:
             tables = json.loads(run.read_bytes())["tables"] if run.exists() else []
             if not all((run.parent / "tables" / f"{name}.parquet").exists() for name in tables):
                 run.unlink()
-        remote = os.environ.get("MLFLOW_TRACKING_URI") or self.plan.config["tracking"]["uri"]
+        remote = os.environ.get("MLFLOW_TRACKING_URI") or self.plan.config.tracking.uri
         if not remote and not Path("results", "mlflow.db").exists():
             RECEIPT.unlink(missing_ok=True)
 
@@ -133,7 +133,7 @@ class Session:
             by_time = sorted(waiting, key=lambda job: -job.seconds)
             for job in by_time[: max(3, sum(job.seconds > SLOW_SECONDS for job in waiting))]:
                 _, dataset, _, name = Path(job.file).with_suffix("").with_suffix("").parts
-                over = " (over the time limit)" * (job.seconds > self.plan.config["time_limit"])
+                over = " (over the time limit)" * (job.seconds > self.plan.config.time_limit)
                 print(f"  {dataset} {name}: {job.seconds / 60:,.1f} min{over}", flush=True)
 
     def _chain(self, job: Job) -> float:
@@ -142,6 +142,6 @@ class Session:
 
     def _minutes(self, job: Job, attempt: int) -> int:
         """The last attempt outlasts the time limit, so that a timeout is recorded as one."""
-        limit = self.plan.config["time_limit"]
+        limit = self.plan.config.time_limit
         seconds = limit if attempt > RETRIES else min(limit, 4 * job.seconds * 2 ** (attempt - 1))
         return 10 + math.ceil(seconds / 60)

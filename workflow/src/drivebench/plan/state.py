@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from drivebench.errors import InputError
+from drivebench.core.errors import InputError
 
 COMMAND_VARIABLE = "DRIVEBENCH_COMMAND"
 """Tells the jobs which command to record."""

@@ -7,18 +7,20 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from drivebench.catalog.analyses import ANALYSES
-from drivebench.catalog.classifiers import BASELINE, CLASSIFIERS
-from drivebench.catalog.generators import GENERATORS
-from drivebench.catalog.steps import PROTOCOLS, RANKINGS, SCALERS
-from drivebench.classifiers.build import MULTICLASS, build
-from drivebench.config import methods
-from drivebench.config.datasets import BuiltIn
-from drivebench.config.model import Config, Grid
-from drivebench.config.parse import refusal
-from drivebench.errors import InputError, suggest
-from drivebench.formats.info import DatasetInfo
-from drivebench.formats.recipe import Method, Recipe, import_path
+from drivebench.analyses.catalog import ANALYSES
+from drivebench.core.config.datasets import BuiltIn
+from drivebench.core.config.model import Config, MoreCells
+from drivebench.core.config.parse import refusal
+from drivebench.core.errors import InputError, suggest
+from drivebench.core.info import DatasetInfo
+from drivebench.core.names import BASELINE
+from drivebench.core.recipe import Method, Recipe, import_path
+from drivebench.models.build import MULTICLASS, build
+from drivebench.models.classifiers import CLASSIFIERS
+from drivebench.models.steps import RANKINGS, SCALERS
+from drivebench.plan import methods
+from drivebench.protocols import PROTOCOLS
+from drivebench.sources.builtin import GENERATORS
 
 _RESOLVE: dict[str, Callable[[Config, str, str], Method]] = {
     "classifiers": methods.classifier,
@@ -32,7 +34,7 @@ _NEEDS = {"classifiers": "predict", "scalers": "transform", "selectors": "transf
 
 def validate(config: Config) -> None:
     _check_datasets(config)
-    grids: dict[str, Config | Grid] = {"": config}
+    grids: dict[str, Config | MoreCells] = {"": config}
     grids |= {f"extra_cells[{number}].": grid for number, grid in enumerate(config.extra_cells)}
     for kind in _RESOLVE:
         places = {name: f"custom.{kind}.{name}" for name in getattr(config.custom, kind)}
@@ -84,7 +86,7 @@ def _check_datasets(config: Config) -> None:
             raise refusal("sources", f"{source!r} is no URL. {suggest(source, known)}")
 
 
-def _check_hyperparameters(config: Config, grids: Iterable[Config | Grid]) -> None:
+def _check_hyperparameters(config: Config, grids: Iterable[Config | MoreCells]) -> None:
     """Settings are checked even if their method is not chosen, so that no typo lies in wait."""
     own = [name for kind in _RESOLVE for name in getattr(config.custom, kind)]
     own += [n for grid in grids for kind in _RESOLVE for n in getattr(grid, kind) or [] if "." in n]
@@ -101,7 +103,7 @@ def _check_hyperparameters(config: Config, grids: Iterable[Config | Grid]) -> No
             raise refusal(place, f"unknown name. {suggest(name, [*kinds, *ANALYSES, *own])}")
 
 
-def _check_tuning(config: Config, grids: Iterable[Config | Grid]) -> None:
+def _check_tuning(config: Config, grids: Iterable[Config | MoreCells]) -> None:
     chosen = [name for grid in grids for name in grid.classifiers or []]
     for name in config.tuning.classifiers:
         if name not in chosen:

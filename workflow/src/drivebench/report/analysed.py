@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.figures.criteria import Looks, looks
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report.blocks import Note
-from drivebench.report.lookup import cell_of
-from drivebench.report.words import count, listing
+from drivebench.core.names import BASELINE
+from drivebench.core.words import counted, listed
+from drivebench.page.blocks import Note
+from drivebench.page.lookup import cell_of
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.criteria import Looks, looks
 
 
 def analysed(results: StudyResults, analysis: str) -> pd.DataFrame | None:
@@ -51,7 +51,7 @@ def basis(results: StudyResults, table: pd.DataFrame) -> str:
     whole = results.metrics[results.metrics["protocol"] == results.run.study.protocol]
     whole = whole.groupby("fold")["n_train"].first()
     used = table.groupby("fold")["n_train"].first()
-    text = f"Means over {count(len(used), 'fold')}"
+    text = f"Means over {counted(len(used), 'fold')}"
     if len(used) < len(whole):
         text += f" of {len(whole)}"
     if (used < whole[used.index]).any():
@@ -65,4 +65,4 @@ def basis(results: StudyResults, table: pd.DataFrame) -> str:
 def unconverged(table: pd.DataFrame) -> str:
     """A sentence to append, if there is anything to say."""
     names = table.loc[~table["converged"].fillna(True).astype(bool), "name"].unique()
-    return f" Some fits of {listing(names)} did not converge." if len(names) else ""
+    return f" Some fits of {listed(names)} did not converge." if len(names) else ""

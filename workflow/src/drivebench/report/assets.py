@@ -11,13 +11,13 @@ from urllib.parse import quote
 import pandas as pd
 from PIL import Image
 
-from drivebench.formats import files
-from drivebench.report.blocks import Figure, Link, Table
+from drivebench.core import files
+from drivebench.core.words import MISSING
+from drivebench.page.blocks import Figure, Link, Table
 
 DPI = 150
 PIXELS_PER_INCH = 110
 """How large the page shows a figure."""
-MISSING = "–"
 
 
 class Picture(NamedTuple):
@@ -33,7 +33,7 @@ class Entry(NamedTuple):
     href: str | None
 
 
-class Grid(NamedTuple):
+class ShownTable(NamedTuple):
     numeric: dict[str, bool]
     rows: list[list[Entry]]
     file: str
@@ -63,7 +63,7 @@ class Assets:
         width, height = (round(inches * PIXELS_PER_INCH) for inches in figure.get_size_inches())
         return Picture(uri, width, height, {"SVG": self._href(svg), "PNG": self._href(png)})
 
-    def grid(self, block: Table) -> Grid:
+    def grid(self, block: Table) -> ShownTable:
         path = self._path(block.name, "csv")
         files.write_csv(path, block.frame if block.csv is None else block.csv)
         frame = block.frame.head(block.most)
@@ -72,7 +72,9 @@ class Assets:
             for name, values in frame.items()
         ]
         numeric = {name: pd.api.types.is_numeric_dtype(values) for name, values in frame.items()}
-        return Grid(numeric, [list(row) for row in zip(*columns, strict=True)], self._href(path))
+        return ShownTable(
+            numeric, [list(row) for row in zip(*columns, strict=True)], self._href(path)
+        )
 
     def remove_stale(self) -> None:
         """Delete the figures and tables of an earlier page that this one does not have."""

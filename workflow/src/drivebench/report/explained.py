@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.names import Names
-from drivebench.figures.regions import Panel, against_limit
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import CELL, StudyResults
+from drivebench.core.recipe import Cell
+from drivebench.page.blocks import Figure, Note
+from drivebench.page.lookup import ranked, standing
+from drivebench.page.names import Names
+from drivebench.records.results import CELL, StudyResults
 from drivebench.report.analysed import failures
-from drivebench.report.blocks import Figure, Note
-from drivebench.report.lookup import ranked, standing
+from drivebench.report.figures.regions import Panel, against_limit
 
 OVERLAPPING = 0.99
 """A higher limit is too close to a perfect score to be worth a figure."""
@@ -25,7 +25,7 @@ def by_model(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.Da
 
 def nothing_to_show(results: StudyResults, analysis: str, needs: str) -> Iterator[Note]:
     """Why an analysis that was asked for is absent. A failure has a section of its own."""
-    asked = analysis in results.run.config["analyses"]
+    asked = analysis in results.run.config.analyses
     if asked and not any(by_model(results, analysis)) and failures(results, analysis).empty:
         yield Note(f"The analysis {analysis} has nothing to show: it needs {needs}.")
 

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from drivebench.figures.style import theme
-from drivebench.formats.files import write_text
-from drivebench.formats.results import StudyResults
-from drivebench.report import index_sections, sections, words
+from drivebench.core import words
+from drivebench.core.files import write_text
+from drivebench.page.blocks import Block
+from drivebench.page.style import theme
+from drivebench.records.results import StudyResults
+from drivebench.report import index_sections, sections
 from drivebench.report.assets import Assets
-from drivebench.report.blocks import Block
 
 
 class Section(NamedTuple):
@@ -28,9 +29,9 @@ def write_report(results: StudyResults, path: Path) -> None:
     """Write a dataset's page, and its figures and tables into the folder of the same name."""
     info = results.run.info
     facts = [
-        words.count(info.rows, "row"),
-        words.count(len(info.features), "feature"),
-        words.count(len(info.classes), "class", "classes"),
+        words.counted(info.rows, "row"),
+        words.counted(len(info.features), "feature"),
+        words.counted(len(info.classes), "class", "classes"),
         results.run.created[:10],
     ]
     _write(path, info.title, " · ".join(facts), sections, results)
@@ -39,7 +40,7 @@ def write_report(results: StudyResults, path: Path) -> None:
 def write_index(studies: list[StudyResults], path: Path) -> None:
     """Write the page that links and compares the datasets."""
     created = max(results.run.created for results in studies)[:10]
-    subtitle = f"{words.count(len(studies), 'dataset')} · {created}"
+    subtitle = f"{words.counted(len(studies), 'dataset')} · {created}"
     _write(path, "All datasets", subtitle, index_sections, studies)
 
 

@@ -12,17 +12,17 @@ import skops.io
 from sklearn.exceptions import InconsistentVersionWarning
 from sklearn.pipeline import Pipeline
 
-from drivebench.catalog.classifiers import CLASSIFIERS
-from drivebench.errors import InputError
-from drivebench.formats.files import atomic
+from drivebench.core.errors import InputError
+from drivebench.core.files import atomic
+from drivebench.core.words import listed, quoted
+from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.shipping.card import FORMAT_VERSION, Card
-from drivebench.wording import listed, quoted
 
 CARD, PIPELINE = "model.json", "pipeline.skops"
 ALLOWED = frozenset(
     {
         *(path for entry in CLASSIFIERS.values() for path in (entry.path, entry.fast) if path),
-        "drivebench.classifiers.build.Relabelled",
+        "drivebench.models.build.Relabelled",
         "numpy.dtype",
         "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
         "sklearn.neighbors._ball_tree.BallTree",

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.errors import InputError, suggest
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import CELL, StudyResults
+from drivebench.core.errors import InputError, suggest
+from drivebench.core.names import BASELINE
+from drivebench.core.recipe import Cell
+from drivebench.records.results import CELL, StudyResults
 
 
 def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:

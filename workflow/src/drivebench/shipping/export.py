@@ -12,17 +12,16 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.config.datasets import Table
-from drivebench.config.parse import parse
-from drivebench.errors import InputError
+from drivebench.core.config.datasets import TableEntry
+from drivebench.core.errors import InputError
+from drivebench.core.names import BASELINE
+from drivebench.core.recipe import Cell
+from drivebench.core.words import quoted
 from drivebench.evaluate.fit import Fitted, fit
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import CELL, StudyResults
+from drivebench.records.dataset import Dataset
+from drivebench.records.results import CELL, StudyResults
 from drivebench.shipping import archive
 from drivebench.shipping.card import Card, Column
-from drivebench.wording import quoted
 
 CHECKED_ROWS = 200
 
@@ -39,7 +38,7 @@ def export(results: StudyResults, cell: Cell, file: Path) -> Exported:
     if file.exists() and not (archive.is_model(file) or _is_empty(file)):
         raise InputError(f"{file} exists and is not a drivebench model. Choose another name.")
     run, data = results.run, results.dataset()
-    sys.path += [folder for folder in run.config["python_path"] if folder not in sys.path]
+    sys.path += [folder for folder in run.config.python_path if folder not in sys.path]
     try:
         fitted = fit(run.study.cell_job(cell).recipe, data)
     except Exception as error:  # a model may raise anything
@@ -70,7 +69,7 @@ def pack_checked(pipeline: Pipeline, X: pd.DataFrame) -> tuple[bytes, list[str]]
 def _card(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -> Card:
     run, recipe = results.run, results.run.study.cell_job(cell).recipe
     row, metric = results.leaderboard.set_index(CELL).loc[cell], run.study.metric
-    entry = next(each for each in parse(run.config).datasets if each.name == run.study.name)
+    entry = next(each for each in run.config.datasets if each.name == run.study.name)
     return Card(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         dataset=data.info.name,
@@ -87,7 +86,7 @@ def _card(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -> C
         label=data.info.label,
         labels=list(data.info.classes),
         columns=_columns(data, fitted.pipeline),
-        missing=entry.missing if isinstance(entry, Table) else [],
+        missing=entry.missing if isinstance(entry, TableEntry) else [],
         versions=archive.installed_versions(),
     )
 

@@ -10,13 +10,13 @@ from typing import Any
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from drivebench.config.datasets import Reading
-from drivebench.datasets.tables import conform, read_features
-from drivebench.errors import InputError
-from drivebench.formats.info import Feature, Notice
+from drivebench.core.config.datasets import Reading
+from drivebench.core.errors import InputError
+from drivebench.core.info import Feature, Notice
+from drivebench.core.words import counted, listed, quoted
 from drivebench.shipping import archive
 from drivebench.shipping.card import Card, Column
-from drivebench.wording import counted, listed, quoted
+from drivebench.sources.tables import conform, read_features
 
 FAR = 0.5
 """A value is far outside if it passes the training range by this share of the range's width."""

@@ -9,15 +9,15 @@ from typing import Any
 import pandas as pd
 
 from drivebench.checks import check_blind, run_checks
-from drivebench.formats import files
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.folds import Fold, load_folds
-from drivebench.formats.info import Notice
-from drivebench.formats.outcome import AnalysisOutcome, CellResult
-from drivebench.formats.plan import Plan, Study
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import CELL, Run
-from drivebench.metrics import fold_scores, pooled_scores
+from drivebench.compare.metrics import fold_scores, pooled_scores
+from drivebench.core import files
+from drivebench.core.info import Notice
+from drivebench.core.plan import Plan, Study
+from drivebench.core.recipe import Cell
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold, load_folds
+from drivebench.records.outcome import AnalysisOutcome, CellResult
+from drivebench.records.results import CELL, Run
 from drivebench.summary.details import blind_scores, cell_details, profile
 from drivebench.summary.leaderboard import leaderboard
 
@@ -58,7 +58,7 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
 
     metrics = _typed(rows, _METRICS_COLUMNS).assign(origin=data.info.origin)
     scores = _typed(compared, _METRICS_COLUMNS | {"pooled": "bool"})
-    board = leaderboard(scores, study.protocol, study.metric, plan.config["ranking"]["rope"])
+    board = leaderboard(scores, study.protocol, study.metric, plan.config.ranking.rope)
     tables = {"metrics": metrics, "leaderboard": board, "profile": profile(data)}
     tables |= {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
     for name, table in tables.items():
@@ -70,7 +70,7 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
     files.write_csv(folder / "leaderboard.csv", board)
     files.write_parquet(folder / "folds.parquet", _test_folds(folds, data))
 
-    notices = run_checks(data, plan.config["splits"]["folds"]) + _short_of_features(study, board)
+    notices = run_checks(data, plan.config.splits.folds) + _short_of_features(study, board)
     if study.blind:
         notices += check_blind(data, Dataset.load(Path(study.blind.file)))
     run = Run(

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from drivebench import metrics
+from drivebench.compare import metrics
 from drivebench.compare.folds import interval
-from drivebench.formats.dataset import Dataset
-from drivebench.formats.outcome import CellResult, load_rankings
-from drivebench.formats.plan import CellJob
+from drivebench.core.plan import CellJob
+from drivebench.records.dataset import Dataset
+from drivebench.records.outcome import CellResult, load_rankings
 
 CURVE_POINTS = 101
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from drivebench.compare.folds import Difference, compare, holm, interval, verdict
-from drivebench.formats.results import CELL
-from drivebench.metrics import METRICS
+from drivebench.compare.metrics import METRICS
+from drivebench.records.results import CELL
 
 _AVERAGED = [
     "train_accuracy",

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from drivebench.formats.results import CELL, StudyResults
+from drivebench.records.results import CELL, StudyResults
 
 MOST_ROWS = 15
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import Run, StudyResults
+from drivebench.core.recipe import Cell
+from drivebench.records.results import Run, StudyResults
 from drivebench.tracking.records import FINGERPRINT, as_text, data_tags
 from drivebench.tracking.store import Store, attempt
 

@@ -9,10 +9,10 @@ from typing import Any
 
 import pandas as pd
 
-from drivebench.formats.plan import CellJob
-from drivebench.formats.recipe import Method
-from drivebench.formats.results import CELL, Run, StudyResults
-from drivebench.metrics import METRICS
+from drivebench.compare.metrics import METRICS
+from drivebench.core.plan import CellJob
+from drivebench.core.recipe import Method
+from drivebench.records.results import CELL, Run, StudyResults
 
 FINGERPRINT, OUTCOME = "drivebench.fingerprint", "drivebench.outcome"
 LONGEST_VALUE = 5000

@@ -11,8 +11,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from drivebench.formats.files import write_csv, write_text
-from drivebench.formats.results import StudyResults
+from drivebench.core.files import write_csv, write_text
+from drivebench.records.results import StudyResults
 from drivebench.tracking.records import FINGERPRINT, OUTCOME, Record, records
 from drivebench.tracking.store import Store, attempt
 
@@ -26,7 +26,7 @@ PATIENCE = 20
 
 def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
     """Log every cell, and say in the receipt whether that worked. A store's fault is no error."""
-    store = Store.find(root, studies[0].run.config["tracking"]["uri"])
+    store = Store.find(root, studies[0].run.config.tracking.uri)
     wanted = {results.run.info.name: list(records(results)) for results in studies}
 
     def steps(client: MlflowClient) -> Iterator[None]:

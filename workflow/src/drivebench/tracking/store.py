@@ -13,7 +13,7 @@ from threading import Thread
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from drivebench.formats.files import atomic
+from drivebench.core.files import atomic
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient

@@ -6,10 +6,11 @@ from urllib.parse import quote
 
 import pandas as pd
 
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Link, Table
+from drivebench.core import words
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Link, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 
 TITLE = "The best model for each dataset"
 ORDER = 0
@@ -35,7 +36,7 @@ def _row(results: StudyResults) -> dict[str, Any]:
     best = models.iloc[0] if len(models) else pd.Series()
     notes = caveats.nature(info)
     if failed := (results.leaderboard["status"] != "ok").sum():
-        notes.append(f"{words.count(failed, 'cell')} did not finish")
+        notes.append(f"{words.counted(failed, 'cell')} did not finish")
     if len(best) and best["verdict"] != "leader":
         notes.append("no better than the baseline")
     notes += dict.fromkeys(each.code for each in info.warnings if each.code in caveats.LEAKS)

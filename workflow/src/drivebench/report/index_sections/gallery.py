@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from drivebench.figures.names import Names
-from drivebench.figures.regions import Panel, gallery
-from drivebench.formats.results import StudyResults
-from drivebench.report.blocks import Block, Figure, Paragraph
+from drivebench.core.words import listed
+from drivebench.page.blocks import Block, Figure, Paragraph
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.explained import limit_figure, region_panels
-from drivebench.report.words import listing
+from drivebench.report.figures.regions import Panel, gallery
 
 TITLE = "Gallery of decision regions"
 ORDER = 50
@@ -36,7 +36,7 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
         tables = {name: drawn[name].dataset() for name in list(drawn)[left : left + COLUMNS]}
         for top in range(0, len(rows), ROWS):
             part = {title: rows[title] for title in list(rows)[top : top + ROWS]}
-            alt = f"Decision regions of {listing(part)}, on each dataset."
-            yield Figure("gallery", gallery(tables, part), alt, f"{listing(part)}.")
+            alt = f"Decision regions of {listed(part)}, on each dataset."
+            yield Figure("gallery", gallery(tables, part), alt, f"{listed(part)}.")
     for results in drawn.values():
         yield from limit_figure(results)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE
 from drivebench.compare.datasets import datasets_needed, rank_across
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, words
+from drivebench.core import words
+from drivebench.core.names import BASELINE
+from drivebench.page import caveats
+from drivebench.page.blocks import Block, Note, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.assets import MISSING
-from drivebench.report.blocks import Block, Note, Paragraph, Table
 
 TITLE = "The models across the datasets"
 ORDER = 100
@@ -25,7 +26,7 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
     ranks = rank_across(usable.T.round(12))
     yield from _summary(ranks, len(usable.columns))
     if left_out := list(scores.columns.difference(usable.columns)):
-        yield Note(f"Not counted, as no model succeeded: {words.listing(left_out)}.", "warning")
+        yield Note(f"Not counted, as no model succeeded: {words.listed(left_out)}.", "warning")
     headers = {"mean_rank": "Mean rank", "p_holm": "p (Holm)", "verdict": "Verdict"}
     yield Table(
         "mean-ranks",
@@ -61,7 +62,7 @@ def _summary(ranks: pd.DataFrame, datasets: int) -> Iterator[Block]:
     leaders = complete.index[complete["mean_rank"] == best]
     text = (
         f"The best mean rank over {datasets} datasets is {best:.2f} among {len(complete)} models: "
-        f"{words.listing(leaders)}."
+        f"{words.listed(leaders)}."
     )
     needed = datasets_needed(len(complete))
     if datasets >= needed:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.names import METRIC_TITLES, Names, capital
-from drivebench.formats.results import StudyResults
-from drivebench.report import lookup, words
-from drivebench.report.blocks import Block, Paragraph, Table
+from drivebench.core import words
+from drivebench.page import lookup
+from drivebench.page.blocks import Block, Paragraph, Table
+from drivebench.page.names import METRIC_TITLES, Names, capital
+from drivebench.records.results import StudyResults
 
 TITLE = "Blind test"
 ORDER = 130
@@ -23,7 +24,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     value, low, high = blind[metric], folds[f"{metric}_low"], folds[f"{metric}_high"]
     place = "below" if value < low else "above" if value > high else "within"
     yield Paragraph(
-        f"Before anything else, {words.count(blind['rows'], 'row')} went into a blind test set. "
+        f"Before anything else, {words.counted(blind['rows'], 'row')} went into a blind test set. "
         f"Cross-validation chose {names.phrase(cell)}, which was then trained on all other rows "
         f"and tested once. It scored {words.score(value, metric)} {names.metric}, {place} the 95% "
         "interval from cross-validation. No other model was scored on these rows."

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from drivebench.formats.info import Notice
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
-from drivebench.report.blocks import Block, Collapsible, Note
+from drivebench.core import words
+from drivebench.core.info import Notice
+from drivebench.page.blocks import Block, Collapsible, Note
+from drivebench.records.results import StudyResults
 
 TITLE = "Checks on the data"
 ORDER = 10
@@ -27,12 +27,12 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     shown = max(MOST_OPEN, sum(note.kind == "warning" for note in notes))
     yield from notes[:shown]
     if rest := notes[shown:]:
-        yield Collapsible(words.count(len(rest), "more notice"), rest)
+        yield Collapsible(words.counted(len(rest), "more notice"), rest)
 
 
 def _note(notice: Notice) -> Note:
     text = notice.message
     if any(column not in text for column in notice.columns):
         noun = "Column" if len(notice.columns) == 1 else "Columns"
-        text += f" {noun}: {words.listing(notice.columns, most=3)}."
+        text += f" {noun}: {words.listed(notice.columns, most=3)}."
     return Note(text, "warning" if notice.code in _BEARS_ON_SCORES else "info", f"{notice.code}:")

@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE, CLASSIFIERS
-from drivebench.figures import criteria as draw
-from drivebench.figures.names import Names, capital
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
+from drivebench.core import words
+from drivebench.core.names import BASELINE
+from drivebench.models.classifiers import CLASSIFIERS
+from drivebench.page.blocks import Block, Collapsible, Facts, Figure, Note, Paragraph, Table
+from drivebench.page.lookup import cell_of, ranked
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
 from drivebench.report.analysed import analysed, failures, styles, titles
 from drivebench.report.assets import MISSING
-from drivebench.report.blocks import Block, Collapsible, Facts, Figure, Note, Paragraph, Table
-from drivebench.report.lookup import cell_of, ranked
+from drivebench.report.figures import criteria as draw
 
 TITLE = "More than accuracy"
 ORDER = 500
@@ -34,10 +35,10 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     )
     yield _table(results, models)
     yield Collapsible("What the columns mean", [_legend(names.metric)])
-    asked = results.run.config["analyses"]
+    asked = results.run.config.analyses
     if off := [name for name in ("robustness", "learning_curve") if name not in asked]:
         yield Note(
-            f"Some criteria need more training and were not measured. Add {words.listing(off)} "
+            f"Some criteria need more training and were not measured. Add {words.listed(off)} "
             "to the list `analyses` in the config."
         )
     if len(models) > 1:
@@ -81,7 +82,7 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     }
     shares = study.metric in ("accuracy", "balanced_accuracy")
     for analysis, header, values in [*_robustness(results), *_scalability(results)]:
-        if analysis not in results.run.config["analyses"]:
+        if analysis not in results.run.config.analyses:
             continue
         frame[header] = values
         ended = failures(results, analysis).set_index("classifier")["status"]
@@ -162,7 +163,7 @@ def _legend(metric: str) -> Facts:
 def _costs(results: StudyResults, models: pd.DataFrame) -> Figure:
     names = Names(results.run.study)
     fronts = [
-        words.listing(names.phrase(cell_of(row)) for _, row in front.iterrows())
+        words.listed(names.phrase(cell_of(row)) for _, row in front.iterrows())
         for front in (draw.pareto_front(models[models[cost] > 0], cost) for cost in draw.COSTS)
     ]
     return Figure(

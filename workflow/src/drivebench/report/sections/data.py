@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.formats.info import DatasetInfo
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
-from drivebench.report.blocks import Block, Collapsible, Facts, Paragraph, Table
+from drivebench.core import words
+from drivebench.core.info import DatasetInfo
+from drivebench.page.blocks import Block, Collapsible, Facts, Paragraph, Table
+from drivebench.records.results import StudyResults
 
 TITLE = "The data"
 ORDER = 900
@@ -48,8 +48,8 @@ def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
     each = f"{min(sizes):,}" + f" to {max(sizes):,}" * (min(sizes) < max(sizes))
     rows = f"{info.rows:,}" + (f", a sample of {info.sampled_from:,}" if info.sampled_from else "")
     if info.unlabelled_rows:
-        rows += f"; {words.count(info.unlabelled_rows, 'row')} without a label left out"
-    features = words.listing(f"{n:,} {kind}" for kind, n in profile["kind"].value_counts().items())
+        rows += f"; {words.counted(info.unlabelled_rows, 'row')} without a label left out"
+    features = words.listed(f"{n:,} {kind}" for kind, n in profile["kind"].value_counts().items())
     spreads = profile.loc[profile["std"] > 0, "std"]
     if len(spreads) > 1:
         features += f"; standard deviations from {spreads.min():.3g} to {spreads.max():.3g}"
@@ -73,7 +73,7 @@ def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
 def _imputed(gaps: pd.DataFrame, info: DatasetInfo) -> Iterator[Block]:
     total = int(gaps["missing"].sum())
     text = (
-        f"{words.count(total, 'cell')} in {words.count(len(gaps), 'column')} "
+        f"{words.counted(total, 'cell')} in {words.counted(len(gaps), 'column')} "
         f"{'was' if total == 1 else 'were'} empty or infinite. No row was dropped for that."
     )
     if (gaps["kind"] == "numeric").any():

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
-from drivebench.report.blocks import Block, Paragraph, Preformatted, Table
+from drivebench.core import words
+from drivebench.page.blocks import Block, Paragraph, Preformatted, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 
 TITLE = "What did not finish"
 ORDER = 105

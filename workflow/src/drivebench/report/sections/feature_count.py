@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from drivebench.compare.folds import ALPHA, compare
-from drivebench.figures.features import score_by_count
-from drivebench.figures.names import Names, capital
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.core import words
+from drivebench.core.recipe import Cell
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.features import score_by_count
 
 TITLE = "How many features are needed"
 ORDER = 230
@@ -28,7 +29,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 
 def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[Block]:
-    metric, rope = results.run.study.metric, results.run.config["ranking"]["rope"]
+    metric, rope = results.run.study.metric, results.run.config.ranking.rope
     cells = [lookup.cell_of(row) for _, row in rows.iterrows()]
     plain = cells[0]._replace(selector="all")
     reference = plain if lookup.standing(results, plain) is not None else cells[-1]
@@ -52,7 +53,7 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
         reached = words.score(rows[metric].to_numpy()[as_good][0], metric)
         summary += (
             f"The smallest set tried that is as good ({rule}) has "
-            f"{words.count(enough, 'feature')}, and scores {reached}."
+            f"{words.counted(enough, 'feature')}, and scores {reached}."
         )
     yield Paragraph(summary)
 

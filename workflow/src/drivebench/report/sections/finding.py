@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.figures.names import Names
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Note, Paragraph
+from drivebench.core import words
+from drivebench.core.names import BASELINE
+from drivebench.core.recipe import Cell
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Note, Paragraph
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 
 TITLE = "The finding"
 ORDER = 0
@@ -28,11 +29,11 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     yield from _leaks(results)
     failed = results.leaderboard.query("status != 'ok'")
     if len(failed) and len(models):
-        who = words.listing(failed["classifier"].map(names.noun).unique())
+        who = words.listed(failed["classifier"].map(names.noun).unique())
         yield Note(
             f"They belong to {who}, and have no score or rank. See “What did not finish”.",
             "error",
-            f"{len(failed):,} of {words.count(len(results.leaderboard), 'cell')} did not finish.",
+            f"{len(failed):,} of {words.counted(len(results.leaderboard), 'cell')} did not finish.",
         )
 
 
@@ -85,7 +86,7 @@ def _pick(results: StudyResults, names: Names, models: pd.DataFrame) -> Paragrap
     if best["folds_unconverged"]:
         text += (
             f" Its training stopped before converging in {best['folds_unconverged']} of "
-            f"{words.count(best['folds'], 'fold')}."
+            f"{words.counted(best['folds'], 'fold')}."
         )
     return Paragraph(text, f"Pick {model}.")
 
@@ -108,7 +109,7 @@ def _expectation(results: StudyResults, names: Names, best: pd.Series) -> Paragr
         )
     if not best[f"{metric}_std"] > 1e-12 and not caveats.is_random(results, study.protocol):
         text += (
-            f". With no spread over {words.count(len(folds), 'fold')} to go by, that interval "
+            f". With no spread over {words.counted(len(folds), 'fold')} to go by, that interval "
             "counts rows as independent, so it is too narrow"
         )
     text += "."
@@ -116,7 +117,7 @@ def _expectation(results: StudyResults, names: Names, best: pd.Series) -> Paragr
         text += f" Always naming the commonest class scores {show(floor[metric])}."
     if "blind_scores" in results.tables:
         blind = results.table("blind_scores").iloc[0]
-        text += f" On {words.count(blind['rows'], 'blind row')} it scored {show(blind[metric])}."
+        text += f" On {words.counted(blind['rows'], 'blind row')} it scored {show(blind[metric])}."
     if caveats.is_random(results, study.protocol) and (info.group or info.origin == "table"):
         text += " The test rows were drawn at random, so this does not hold for " + (
             "unseen recordings or machines: rank by the protocol “grouped” for that."
@@ -143,7 +144,7 @@ def _certainty(results: StudyResults, names: Names, models: pd.DataFrame) -> Par
         return Paragraph("There is no other model to compare with.", "It beats the baseline.")
 
     verdicts = others["verdict"].value_counts()
-    margin = words.margin(results.run.config["ranking"]["rope"], study.metric)
+    margin = words.margin(results.run.config.ranking.rope, study.metric)
     meanings = {
         "worse": "measurably worse",
         "equivalent": f"practically equivalent (within {margin})",
@@ -154,7 +155,7 @@ def _certainty(results: StudyResults, names: Names, models: pd.DataFrame) -> Par
         for verdict, meaning in meanings.items()
         if (count := verdicts.get(verdict, 0))
     ]
-    text = f"Of the other {len(others):,} models, {words.listing(parts)}."
+    text = f"Of the other {len(others):,} models, {words.listed(parts)}."
     if len(others) == 1:
         text = f"The other model is {meanings[others.iloc[0]['verdict']]}."
     rivals = others[others["classifier"] != best["classifier"]]
@@ -181,8 +182,8 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
     if scores.empty:
         return
     drops = scores["shuffled"] - scores[study.protocol]
-    if drops.max() < results.run.config["ranking"]["rope"]:
-        margin = words.margin(results.run.config["ranking"]["rope"], study.metric)
+    if drops.max() < results.run.config.ranking.rope:
+        margin = words.margin(results.run.config.ranking.rope, study.metric)
         text = f"No model loses as much as {margin} on {caveats.unseen(results, study.protocol)}."
         yield Paragraph(text, "Shuffled folds do not flatter here.")
         return
@@ -201,7 +202,7 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
     if worst != leader:
         model, before, after = change(worst)
         text += f" The largest drop is that of {model}, from {before} to {after}."
-    some = " some models" * bool(drops[leader] < results.run.config["ranking"]["rope"])
+    some = " some models" * bool(drops[leader] < results.run.config.ranking.rope)
     yield Paragraph(text, f"Shuffled folds flatter{some or ' the models'}.")
 
 
@@ -213,5 +214,5 @@ def _leaks(results: StudyResults) -> Iterator[Note]:
         for column in notice.columns
     ]
     if columns:
-        text = f"The models may read the label from {words.listing(dict.fromkeys(columns))}."
+        text = f"The models may read the label from {words.listed(dict.fromkeys(columns))}."
         yield Note(f"{text} See the checks below.", "warning", "These scores may be too good.")

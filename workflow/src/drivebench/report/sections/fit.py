@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.names import Names
-from drivebench.figures.scores import dumbbells
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Collapsible, Figure, Heading, Paragraph, Table
+from drivebench.core import words
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Collapsible, Figure, Heading, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.scores import dumbbells
 
 TITLE = "Training against test accuracy"
 ORDER = 320
@@ -31,8 +32,9 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         )
         yield Heading("Convergence")
         yield Paragraph(
-            f"In {words.count(len(stopped), 'cell')}, training stopped before it converged. Their "
-            "scores are those of the model as it stood then; a higher max_iter may change them."
+            f"In {words.counted(len(stopped), 'cell')}, training stopped before it converged. "
+            "Their scores are those of the model as it stood then; a higher max_iter may change "
+            "them."
         )
         table = Table("unconverged", frame, "The file metrics.csv records it for each fold.")
         yield Collapsible("Which cells, and in how many folds", [table])

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from drivebench.figures.fit_curves import loss_curve, validation_curve
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
-from drivebench.report.blocks import Block, Figure, Gallery, Heading, Note, Paragraph
+from drivebench.core import words
+from drivebench.page.blocks import Block, Figure, Gallery, Heading, Note, Paragraph
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.explained import by_model, nothing_to_show
+from drivebench.report.figures.fit_curves import loss_curve, validation_curve
 
 TITLE = "Underfitting and overfitting"
 ORDER = 630
@@ -29,7 +29,7 @@ def _settings(results: StudyResults, names: Names) -> Iterator[Block]:
         for setting, rows in table.groupby("setting", sort=False):
             failed = rows[rows["status"] != "ok"]
             if len(failed):
-                values = words.listing(failed["value"].unique())
+                values = words.listed(failed["value"].unique())
                 lead = f"{model} failed with {setting} {values}."
                 notes.append(Note(failed["cause"].iloc[0], "warning", lead))
             means = rows.groupby("value", sort=False)["test_accuracy"].mean(skipna=False).dropna()
@@ -37,11 +37,11 @@ def _settings(results: StudyResults, names: Names) -> Iterator[Block]:
                 continue
             caption = (
                 f"Best at {setting} {means.idxmax()}: {words.score(means.max())}. "
-                f"{words.count(rows['fold'].nunique(), 'fold')}, up to "
+                f"{words.counted(rows['fold'].nunique(), 'fold')}, up to "
                 f"{rows['n_train'].max():,} training rows each."
             )
             if len(early := rows["value"][~rows["converged"].fillna(True)].unique()):
-                caption += f" Not converged at {words.listing(early)}."
+                caption += f" Not converged at {words.listed(early)}."
             figure = validation_curve(rows, model, results.run.info.bayes_accuracy)
             alt = f"Training and test accuracy of {model} against {setting}."
             figures.append(Figure(f"validation-{cell.classifier}-{setting}", figure, alt, caption))

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.matrices import shaded
-from drivebench.figures.names import Names
-from drivebench.figures.style import short
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.core import words
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.page.style import short
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.matrices import shaded
 
 TITLE = "Accuracy per group"
 ORDER = 120

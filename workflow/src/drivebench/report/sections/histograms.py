@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from drivebench.figures.histograms import class_histograms
-from drivebench.formats.results import StudyResults
-from drivebench.report.blocks import Block, Figure, Paragraph
+from drivebench.page.blocks import Block, Figure, Paragraph
+from drivebench.records.results import StudyResults
 from drivebench.report.explained import by_model, nothing_to_show
+from drivebench.report.figures.histograms import class_histograms
 
 TITLE = "The most important features, class by class"
 ORDER = 610

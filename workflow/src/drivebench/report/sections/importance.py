@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.importance import importance_bars, importance_map
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
+from drivebench.core import words
+from drivebench.page.blocks import Block, Collapsible, Figure, Note, Table
+from drivebench.page.lookup import cell_of, ranked
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.analysed import analysed, basis, failure_notes
-from drivebench.report.blocks import Block, Collapsible, Figure, Note, Table
-from drivebench.report.lookup import cell_of, ranked
+from drivebench.report.figures.importance import importance_bars, importance_map
 
 TITLE = "Feature importance"
 ORDER = 530
@@ -61,7 +61,7 @@ def _bars(results: StudyResults, table: pd.DataFrame, caption: str) -> Figure:
     return Figure(
         f"importance-{cell.classifier}",
         importance_bars(table, features, names.metric),
-        f"Feature importance for {names.model(cell)}, led by {words.listing(features[:3])}.",
+        f"Feature importance for {names.model(cell)}, led by {words.listed(features[:3])}.",
         f"{names.model(cell)}. {caption} Lines span the folds.",
     )
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.figures.names import METRIC_TITLES, Names, capital
-from drivebench.figures.scores import UNCONVERGED
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, words
-from drivebench.report.blocks import Block, Collapsible, Facts, Paragraph, Table
+from drivebench.core import words
+from drivebench.core.names import BASELINE
+from drivebench.page import caveats
+from drivebench.page.blocks import Block, Collapsible, Facts, Paragraph, Table
+from drivebench.page.names import METRIC_TITLES, Names, capital
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.scores import UNCONVERGED
 
 TITLE = "Leaderboard"
 ORDER = 100
@@ -72,7 +73,7 @@ def _scores(board: pd.DataFrame, names: Names, metric: str) -> Table:
 
 def _method(results: StudyResults) -> Iterator[Block]:
     study = results.run.study
-    margin = words.margin(results.run.config["ranking"]["rope"], study.metric)
+    margin = words.margin(results.run.config.ranking.rope, study.metric)
     yield Facts(
         {
             "equivalent": "The Bayesian correlated t-test gives at least 95% probability that the "

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from drivebench.figures import criteria as draw
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
+from drivebench.core.words import counted
+from drivebench.page.blocks import Block, Figure, Note
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.analysed import analysed, failure_notes, styles, unconverged
-from drivebench.report.blocks import Block, Figure, Note
-from drivebench.report.words import count
+from drivebench.report.figures import criteria as draw
 
 TITLE = "Learning curves"
 ORDER = 520
@@ -32,6 +32,6 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         draw.learning_curves(means.mean(skipna=False), styles(results), metric),
         f"Each classifier's {metric}, training time and prediction time against training rows.",
         "Each classifier's best model, trained on growing samples of a fold's training rows. "
-        f"Means over {count(table['fold'].nunique(), 'fold')}."
+        f"Means over {counted(table['fold'].nunique(), 'fold')}."
         f"{groups * bool(results.run.info.group)}{unconverged(table)}",
     )

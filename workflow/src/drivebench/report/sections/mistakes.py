@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.matrices import confusion_matrix
-from drivebench.figures.names import Names, capital
-from drivebench.figures.style import short
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Collapsible, Figure, Gallery, Paragraph, Table
+from drivebench.core import words
+from drivebench.core.recipe import Cell
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Collapsible, Figure, Gallery, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.page.style import short
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.matrices import confusion_matrix
 
 TITLE = "Mistakes by class"
 ORDER = 300
@@ -51,7 +52,7 @@ def _summary(names: Names, cell: Cell, counts: pd.DataFrame) -> str:
     wrong = _mistakes(counts)
     text = f"{capital(names.under(cell.protocol))}, {names.phrase(cell)}"
     if wrong.empty:
-        return f"{text} makes no mistake in {words.count(counts['count'].sum(), 'prediction')}."
+        return f"{text} makes no mistake in {words.counted(counts['count'].sum(), 'prediction')}."
     worst = wrong.iloc[0]
     return (
         f"{text} gets {wrong['count'].sum():,} of {counts['count'].sum():,} predictions wrong. Its "

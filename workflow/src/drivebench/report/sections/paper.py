@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import STUDY
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import lookup, published, words
-from drivebench.report.blocks import Block, Heading, Items, Paragraph, Table
+from drivebench.core import words
+from drivebench.core.names import DEFAULT_CLASSIFIERS
+from drivebench.page import lookup
+from drivebench.page.blocks import Block, Heading, Items, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
+from drivebench.studies.sensorless import published
 
 TITLE = "Beside the published study"
 ORDER = 240
@@ -20,7 +22,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         return
     names, shuffled = Names(results.run.study), lookup.ranked(results, "shuffled")
     bars = shuffled[
-        shuffled["classifier"].isin(STUDY)
+        shuffled["classifier"].isin(DEFAULT_CLASSIFIERS)
         & shuffled["scaler"].isin(published.SCALERS)
         & (shuffled["selector"] == "all")
     ].sort_values("accuracy", ascending=False, kind="stable")
@@ -95,7 +97,7 @@ def _reasons(results: StudyResults, bars: pd.DataFrame, names: Names) -> Iterato
     )
     stopped = bars[bars["folds_unconverged"] > 0]
     if len(stopped):
-        who = words.listing(names.phrase(lookup.cell_of(row)) for _, row in stopped.iterrows())
+        who = words.listed(names.phrase(lookup.cell_of(row)) for _, row in stopped.iterrows())
         yield (
             f"Training stopped before converging for {who}. Such "
             "a score depends on the solver and its limit of iterations, which change with releases."

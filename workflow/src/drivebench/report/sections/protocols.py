@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.names import Names, capital
-from drivebench.figures.scores import dumbbells
-from drivebench.formats.recipe import Cell
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
+from drivebench.core import words
+from drivebench.core.recipe import Cell
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Collapsible, Facts, Figure, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
 from drivebench.report.assets import MISSING
-from drivebench.report.blocks import Block, Collapsible, Facts, Figure, Paragraph, Table
+from drivebench.report.figures.scores import dumbbells
 
 TITLE = "The protocols side by side"
 ORDER = 110

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import pandas as pd
 import yaml
 
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
-from drivebench.report.blocks import Block, Collapsible, Facts, Preformatted, Table
+from drivebench.core import words
+from drivebench.page.blocks import Block, Collapsible, Facts, Preformatted, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 
 TITLE = "Provenance"
 ORDER = 990
@@ -22,7 +22,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         {
             "Command": _shareable(run.command),
             "Finished": run.created.replace("T", " ").replace("+00:00", " UTC"),
-            "Seed": str(run.config["seed"]),
+            "Seed": str(run.config.seed),
             "Engine": _engines(results, names),
             "Versions": ", ".join(f"{name} {number}" for name, number in run.versions.items()),
         }
@@ -39,7 +39,10 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     caption = "A setting that is not named has the estimator's default."
     yield Collapsible("The classifiers' settings", [Table("classifiers", frame, caption)])
     config = yaml.safe_dump(
-        run.config, sort_keys=False, allow_unicode=True, default_flow_style=None
+        run.config.model_dump(mode="json"),
+        sort_keys=False,
+        allow_unicode=True,
+        default_flow_style=None,
     )
     yield Collapsible("The config, with its defaults filled in", [Preformatted(_shareable(config))])
 
@@ -49,7 +52,7 @@ def _engines(results: StudyResults, names: Names) -> str:
     used = results.metrics.dropna(subset="engine").drop_duplicates(["engine", "classifier"])
     sentences = [f"Set to “{results.run.config['engine']}”."]
     for engine, rows in used.groupby("engine"):
-        who = words.listing(rows["classifier"].map(names.noun), most=len(rows))
+        who = words.listed(rows["classifier"].map(names.noun), most=len(rows))
         sentences.append(f"Trained {_ENGINES.get(engine, engine)}: {who}.")
     return " ".join(sentences)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from drivebench.figures import regions
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report.blocks import Block, Figure
+from drivebench.page.blocks import Block, Figure
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.explained import limit_figure, nothing_to_show, region_panels
+from drivebench.report.figures import regions
 
 TITLE = "Decision regions"
 ORDER = 600

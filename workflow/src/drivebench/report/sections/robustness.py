@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from drivebench.figures import criteria as draw
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
+from drivebench.page.blocks import Block, Figure
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.analysed import analysed, basis, failure_notes, styles, unconverged
-from drivebench.report.blocks import Block, Figure
+from drivebench.report.figures import criteria as draw
 
 TITLE = "Robustness"
 ORDER = 510

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.figures.matrices import shaded
-from drivebench.figures.names import Names, capital
-from drivebench.figures.scores import UNCONVERGED, grouped_bars
-from drivebench.formats.results import CELL, StudyResults
-from drivebench.report import caveats, lookup, words
-from drivebench.report.blocks import Block, Figure, Paragraph
+from drivebench.core import words
+from drivebench.core.names import BASELINE
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Figure, Paragraph
+from drivebench.page.names import Names, capital
+from drivebench.records.results import CELL, StudyResults
+from drivebench.report.figures.matrices import shaded
+from drivebench.report.figures.scores import UNCONVERGED, grouped_bars
 
 TITLE = "Classifiers and scaling"
 ORDER = 200
@@ -33,7 +34,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 
 def _effect(results: StudyResults, names: Names, cells: pd.DataFrame) -> str:
-    metric, rope = results.run.study.metric, results.run.config["ranking"]["rope"]
+    metric, rope = results.run.study.metric, results.run.config.ranking.rope
     scores = cells.pivot(index="classifier", columns="scaler", values=metric).dropna(thresh=2)
     if scores.empty:
         return ""
@@ -49,7 +50,7 @@ def _effect(results: StudyResults, names: Names, cells: pd.DataFrame) -> str:
     )
     text = f"{under}, scaling matters most to {names.noun(row.name)}: from {low} to {high}."
     if steady := [names.noun(name) for name in ranges.index[ranges < rope]]:
-        text += f" It moves {words.listing(steady)} by less than {margin}."
+        text += f" It moves {words.listed(steady)} by less than {margin}."
     return text
 
 
@@ -85,5 +86,5 @@ def _figure(results: StudyResults, names: Names, cells: pd.DataFrame) -> Figure:
     values = [
         f"{bar.group}, {bar.series}: {bar.gap or f'{bar.mean:.2f}'}" for bar in bars.itertuples()
     ]
-    alt = f"{capital(names.metric)} by classifier and scaling. {words.listing(values, MOST_BARS)}."
+    alt = f"{capital(names.metric)} by classifier and scaling. {words.listed(values, MOST_BARS)}."
     return Figure(f"scaling-{protocol}", figure, alt, caption)

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.catalog.classifiers import BASELINE
-from drivebench.figures.matrices import shaded
-from drivebench.figures.names import Names, capital
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, lookup, words
+from drivebench.core import words
+from drivebench.core.names import BASELINE
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
 from drivebench.report.assets import MISSING
-from drivebench.report.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.report.figures.matrices import shaded
 
 TITLE = "Feature selection"
 ORDER = 210
@@ -92,9 +93,9 @@ def _frequencies(results: StudyResults, names: Names, wanted: set[str]) -> Itera
     counts = counts.loc[totals.index[totals > 0]]
 
     always = counts.index[(counts == folds).all(axis="columns")]
-    who = words.listing(counts.columns, MOST_SELECTORS)
+    who = words.listed(counts.columns, MOST_SELECTORS)
     summary = (
-        f"In every fold, {who} chose {words.listing(always, 8)}."
+        f"In every fold, {who} chose {words.listed(always, 8)}."
         if len(always)
         else f"No feature was chosen in every fold by {who}."
     )

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.names import Names
-from drivebench.figures.thresholds import threshold_curve
-from drivebench.formats.results import CELL, StudyResults
-from drivebench.report import caveats, lookup
-from drivebench.report.blocks import Block, Figure, Gallery, Paragraph, Table
+from drivebench.page import caveats, lookup
+from drivebench.page.blocks import Block, Figure, Gallery, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.records.results import CELL, StudyResults
+from drivebench.report.figures.thresholds import threshold_curve
 
 TITLE = "ROC and precision-recall"
 ORDER = 310

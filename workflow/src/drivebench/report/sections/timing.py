@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures.features import training_times
-from drivebench.figures.names import Names, capital
-from drivebench.formats.results import StudyResults
-from drivebench.report import caveats, published, words
-from drivebench.report.blocks import Block, Figure, Paragraph, Table
+from drivebench.core import words
+from drivebench.page import caveats
+from drivebench.page.blocks import Block, Figure, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
+from drivebench.report.figures.features import training_times
+from drivebench.studies.sensorless import published
 
 TITLE = "Training time"
 ORDER = 220
@@ -46,7 +48,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         "waiting for other jobs does not count, though a busy processor may run slower. "
         "Selection is timed apart."
     )
-    if results.run.config["engine"] == "fast":
+    if results.run.config.engine == "fast":
         caption += " The library does this training; selection may use drivebench's fast path."
     figure = training_times(sets, caveats.marked(results, "Training"))
     yield Figure("training-time", figure, summary, caption)
@@ -82,6 +84,6 @@ def _summary(sets: pd.DataFrame, names: Names, rounds: int) -> str:
     if "all" in sets.index:
         total = sets["fit_seconds"] + sets["select_seconds"]
         if slower := [names.selectors[name] for name in sets.index[total > total["all"]]]:
-            text += f" For a single training, choosing the features of {words.listing(slower)}"
+            text += f" For a single training, choosing the features of {words.listed(slower)}"
             text += " costs more time than it saves."
     return text

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.figures import trees
-from drivebench.figures.names import Names
-from drivebench.formats.results import StudyResults
-from drivebench.report import words
-from drivebench.report.blocks import Block, Facts, Figure, Heading, Note, Paragraph, Table
+from drivebench.core import words
+from drivebench.page.blocks import Block, Facts, Figure, Heading, Note, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
 from drivebench.report.explained import by_model, nothing_to_show
+from drivebench.report.figures import trees
 
 TITLE = "Inside the decision tree"
 ORDER = 620
@@ -38,8 +38,8 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
     yield Facts(
         {
             "Trained on": f"all {root['rows']:,} rows",
-            "Size": f"{words.count(len(leaves), 'leaf', 'leaves')}, "
-            f"{words.count(len(nodes), 'node')}, depth {nodes['depth'].max()}",
+            "Size": f"{words.counted(len(leaves), 'leaf', 'leaves')}, "
+            f"{words.counted(len(nodes), 'node')}, depth {nodes['depth'].max()}",
             "Questions per row": f"{typical:.1f} on average",
             "Columns asked about": f"{nodes['feature'].nunique() or ''}",
             "Impurity at the root": f"{root['impurity']:.3f} ({root['criterion']})",

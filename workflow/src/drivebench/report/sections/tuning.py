@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.config.methods import TUNED
-from drivebench.figures.names import Names, capital
-from drivebench.formats.results import CELL, StudyResults
-from drivebench.report import lookup, words
-from drivebench.report.blocks import Block, Collapsible, Paragraph, Table
+from drivebench.core import words
+from drivebench.page import lookup
+from drivebench.page.blocks import Block, Collapsible, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.plan.methods import TUNED
+from drivebench.records.results import CELL, StudyResults
 
 TITLE = "Tuning"
 ORDER = 140
@@ -25,17 +26,17 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     pairs = tuned.merge(board, on=CELL, suffixes=("_tuned", ""))
     metric = study.metric
     pairs["gain"] = pairs[f"{metric}_tuned"] - pairs[metric]
-    settings = results.run.config["tuning"]
+    settings = results.run.config.tuning
     text = (
-        f"Each fold tried up to {words.count(settings['candidates'], 'setting')} in inner folds of "
-        "its own training rows, cut as the outer folds are. No test row had a say."
+        f"Each fold tried up to {words.counted(settings.candidates, 'setting')} in inner folds "
+        "of its own training rows, cut as the outer folds are. No test row had a say."
     )
     deciding = pairs[pairs["protocol"] == study.protocol].dropna(subset="gain")
     if len(deciding):
         better = deciding[deciding["gain"].round(12) > 0]
         text += (
             f" {capital(names.under(study.protocol))}, tuning raised the {names.metric} of "
-            f"{len(better)} of {words.count(len(deciding), 'model')}."
+            f"{len(better)} of {words.counted(len(deciding), 'model')}."
         )
         if len(better):
             most = better.loc[better["gain"].idxmax()]

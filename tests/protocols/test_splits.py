@@ -1,0 +1,103 @@
+"""The protocols keep their promises on any table."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from drivebench.core.config.parse import parse
+from drivebench.core.errors import InputError
+from drivebench.plan import methods
+from drivebench.protocols.splits import make_folds
+from drivebench.records.dataset import Dataset
+from drivebench.studies.sensorless import data as sensorless
+
+quick = settings(max_examples=40, derandomize=True, deadline=None, database=None)
+
+
+def table(y, groups=None, time=None):
+    X = pd.DataFrame({"x": np.arange(len(y), dtype=float)})
+    groups = None if groups is None else np.array(groups).astype(str).astype(object)
+    return Dataset(sensorless.INFO, X, np.array(y), groups, time and np.array(time, dtype=float))
+
+
+def folds(protocol, data, **splits):
+    config = parse({"datasets": ["synthetic"], "splits": splits})
+    return make_folds(methods.protocol(config, protocol), data, seed=0)
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.lists(st.tuples(*[st.integers(0, n) for n in (3, 8, 20)]), min_size=25))
+    return table(*map(list, zip(*rows, (0, 0, 0), (1, 1, 20), strict=True)))
+
+
+@quick
+@given(tables(), st.sampled_from(["shuffled", "grouped", "contiguous"]))
+def test_each_row_is_tested_once(data, protocol):
+    made = folds(protocol, data)
+    assert sorted(np.concatenate([fold.test for fold in made])) == list(range(len(data.y)))
+    assert all(len(fold.train) + len(fold.test) == len(data.y) for fold in made)
+
+
+@quick
+@given(tables(), st.booleans())
+def test_no_group_is_on_both_sides(data, one_by_one):
+    made = folds("grouped", data, leave_one_group_out=one_by_one)
+    assert all(set(data.groups[f.train]).isdisjoint(data.groups[f.test]) for f in made)
+    assert not one_by_one or len(made) == len(set(data.groups))
+
+
+@quick
+@given(tables())
+def test_forward_trains_on_the_past_alone(data):
+    made = folds("forward", data)
+    assert all(data.time[fold.train].max() < data.time[fold.test].min() for fold in made)
+    assert data.time[made[-1].test].max() == data.time.max()
+
+
+def test_contiguous_leaves_a_gap_within_each_class():
+    middle = folds("contiguous", table([0] * 9 + [1] * 9), folds=3, gap=2)[1]
+    assert middle.test.tolist() == [3, 4, 5, 12, 13, 14]
+    assert middle.train.tolist() == [0, 8, 9, 17]
+
+
+def test_forward_leaves_a_gap_before_the_test_rows():
+    last = folds("forward", table([0, 1] * 6, time=list(range(12, 0, -1))), folds=3, gap=2)[-1]
+    assert (last.test.tolist(), last.train.tolist()) == ([0, 1, 2], list(range(5, 12)))
+
+
+def test_repeats_shuffle_anew():
+    made = folds("shuffled", table([0, 1] * 20), folds=4, repeats=3)
+    assert len({tuple(fold.test) for fold in made}) == 12
+
+
+def test_holdout_is_stratified_and_keeps_a_lone_row_for_training():
+    data = table([0] * 80 + [1] * 20 + [2])
+    (fold,) = folds("holdout", data, test_share=0.25)
+    assert np.bincount(data.y[fold.test]).tolist() == [20, 5]
+    assert 100 in fold.train
+
+
+def test_block_b_of_the_drive_data_is_tested_in_fold_b_mod_5():
+    data = sensorless.outline()
+    blocks = [sorted({int(b) for b in data.groups[f.test]}) for f in folds("grouped", data)]
+    assert blocks == [[1, 6, 11], [2, 7, 12], [3, 8], [4, 9], [5, 10]]
+
+
+@pytest.mark.parametrize(
+    ("protocol", "change", "cause"),
+    [
+        ("grouped", {}, "--group"),
+        ("grouped", {"groups": np.array(["a"] * 20)}, "one group"),
+        ("forward", {}, "--time"),
+        ("forward", {"time": np.ones(20)}, "same time"),
+        ("shuffled", {"y": np.arange(20) // 2}, "fewer than the 5 folds"),
+    ],
+)
+def test_a_table_that_cannot_be_split_is_told_why(protocol, change, cause):
+    with pytest.raises(InputError, match=cause):
+        folds(protocol, replace(table([0, 1] * 10), **change))

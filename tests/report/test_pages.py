@@ -1,0 +1,106 @@
+"""What the pages say, against the results that they are made from."""
+
+import re
+
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import report_cases as cases
+from drivebench.core import words
+from drivebench.records.results import StudyResults
+from drivebench.report.pages import write_index, write_report
+from support import study
+
+
+def page_of(results, folder):
+    file = folder / "reports" / f"{results.run.study.name}.html"
+    write_report(results, file)
+    return BeautifulSoup(file.read_bytes(), "html.parser")
+
+
+def text(page, anchor):
+    return " ".join(page.find(id=anchor).get_text(" ").split())
+
+
+@pytest.fixture(scope="module")
+def drive(tmp_path_factory):
+    """The case study in small, on synthetic data."""
+    folder = tmp_path_factory.mktemp("drive")
+    few = {"n_estimators": 5}
+    only = {"protocols": ["shuffled"], "scalers": ["raw"], "classifiers": ["xgboost"]}
+    results = study(
+        folder,
+        protocols=["shuffled", "grouped"],
+        scalers=["raw", "minmax", "standard"],
+        classifiers=["knn", "logreg", "xgboost"],
+        extra_cells=[only | {"selectors": ["top1", "top5", "top48", "pca95"]}],
+        analyses=["timing"],
+        hyperparameters={"xgboost": few, "top": few, "timing": {"rounds": 5}},
+    )
+    return results, page_of(results, folder), folder / "reports"
+
+
+def test_the_opening_names_the_best_model_on_unseen_recordings(drive):
+    results, page, _ = drive
+    metrics = pd.read_csv(results.folder / "metrics.csv")
+    means = metrics.groupby(["protocol", "scaler", "selector", "classifier"])["accuracy"].mean()
+    scaler, _, classifier = means["grouped"].idxmax()
+    title = {"knn": "kNN", "logreg": "logistic regression", "xgboost": "XGBoost"}[classifier]
+    opening = text(page, "finding")
+    assert opening.startswith("The finding Synthetic data.")
+    assert re.search(rf"Pick {title}[^.]*{scaler.replace('minmax', 'min-max')}", opening)
+    assert f"Expect about {means['grouped'].max():.1%} accuracy on unseen recordings" in opening
+    assert "In shuffled folds" in opening
+
+
+def test_every_cell_is_on_the_leaderboard_and_unconverged_ones_are_marked(drive):
+    results, page, _ = drive
+    rows = page.select("table[data-name^=leaderboard] tbody tr")
+    assert len(rows) == len(results.leaderboard)
+    marked = ["†" in row.get_text() for row in rows]
+    assert any(marked)
+    assert marked == (results.leaderboard["folds_unconverged"] > 0).tolist()
+
+
+def test_figures_have_text_alternatives_and_files_beside_the_page(drive):
+    _, page, reports = drive
+    sections = {section["id"] for section in page.find_all("section")}
+    assert {"scaling", "timing", "feature_count", "selection", "protocols", "groups"} <= sections
+    assert {"mistakes", "fit", "criteria", "data", "provenance"} <= sections
+    assert "paper" not in sections  # synthetic data is never set beside the published values
+    assert all(len(image["alt"]) > 20 for image in page.find_all("img"))
+    links = [link["href"] for link in page.select(".files a")]
+    assert len(links) == 2 * len(page.find_all("img")) + len(page.find_all("table"))
+    assert sorted(reports.glob("synthetic/?*.*")) == sorted(reports / link for link in links)
+
+
+def test_scalers_are_compared_only_where_a_classifier_has_several(tmp_path):
+    other = {"scalers": ["raw"], "classifiers": ["tree"]}
+    page = page_of(study(tmp_path, classifiers=["lda"], extra_cells=[other]), tmp_path)
+    assert "Decision tree, raw" in text(page, "leaderboard")
+    assert page.find(id="scaling") is None
+
+
+def test_a_report_with_no_model_says_why(tmp_path):
+    page = page_of(cases.hopeless(tmp_path), tmp_path)
+    assert "No model succeeded" in text(page, "finding")
+    assert "ValueError" in text(page, "failures")
+    assert "Pick" not in text(page, "finding")
+
+
+def test_the_index_links_the_datasets_and_says_when_they_are_too_few(tmp_path):
+    names = ["xor", "moons"]
+    study(tmp_path, datasets=names, classifiers=["knn", "lda"])
+    file = tmp_path / "reports" / "index.html"
+    write_index([StudyResults(tmp_path / "results" / name) for name in names], file)
+    page = BeautifulSoup(file.read_bytes(), "html.parser")
+    assert {"xor.html", "moons.html"} <= {link["href"] for link in page.find_all("a")}
+    assert "Too few datasets" in text(page, "ranks")
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [(1, "100.0%"), (0.99999, "99.99%"), (0.9994, "99.94%"), (0.5, "50.0%")]
+)
+def test_only_a_perfect_score_reads_as_one(value, expected):
+    assert words.score(value) == expected

@@ -1,1 +1,0 @@
-"""The estimators that no library supplies, or not quickly enough."""

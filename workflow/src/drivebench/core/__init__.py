@@ -1,0 +1,1 @@
+"""The config, names, plans and errors. Importing these loads no numerical library."""

@@ -1,0 +1,66 @@
+"""What is known about a dataset, apart from its values."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class Notice(BaseModel):
+    """Something about the data that the user should know. Codes are stable: see docs/checks.md."""
+
+    code: str
+    columns: list[str] = []
+    message: str
+
+
+class Feature(BaseModel):
+    name: str
+    kind: Literal["numeric", "categorical"] = "numeric"
+    missing: int = 0
+    """Cells that were empty or infinite."""
+
+
+class Signal(BaseModel):
+    """What the windows of a dataset of recordings hold."""
+
+    channels: list[str]
+    rate: float
+    """Samples a second."""
+    window: int
+    stride: int
+    """The length of a window, and the step from one to the next, in samples."""
+
+
+class DatasetInfo(BaseModel):
+    name: str
+    """Names the dataset's folder and report."""
+    title: str
+    origin: Literal["study", "synthetic", "table"]
+    source: str
+    """An address, a generator, or a file's name without its folder."""
+    licence: str = ""
+    citation: str = ""
+    checksum: str = ""
+    """SHA-256 of the source file."""
+    rows: int
+    sampled_from: int | None = None
+    """The number of rows before sampling, if this is a sample."""
+    features: list[Feature]
+    classes: dict[str, int]
+    """Rows per label, in the user's spelling."""
+    label: str
+    group: str | None = None
+    group_note: str = ""
+    """How the groups were found, if they are not simply a column."""
+    levels: list[str] = []
+    """The columns of further group levels."""
+    recording: str | None = None
+    """What names each sample's recording."""
+    time: str | None = None
+    signal: Signal | None = None
+    left_out: dict[str, str] = {}
+    """Columns that are not features, each with the reason."""
+    unlabelled_rows: int = 0
+    bayes_accuracy: float | None = None
+    """The best accuracy possible, if the generator knows it."""
+    warnings: list[Notice] = []

@@ -1,0 +1,72 @@
+"""Text, numbers and lists as they stand in sentences."""
+
+from collections.abc import Iterable
+from math import isnan
+
+MISSING = "–"
+STATUS = {"ok": "finished", "failed": "failed", "timeout": "timed out"}
+
+
+def score(value: float, metric: str = "accuracy") -> str:
+    """A percentage where the metric is a share of rows. Only a perfect score reads as 100%."""
+    if metric not in ("accuracy", "balanced_accuracy"):
+        return f"{value:.3f}"
+    return f"{min(value, 0.9999):.2%}" if 0.995 <= value < 1 else f"{value:.1%}"
+
+
+def gap(value: float, metric: str = "accuracy") -> str:
+    """The size of a difference between two scores."""
+    if metric not in ("accuracy", "balanced_accuracy"):
+        return f"{abs(value):.3f}"
+    return f"{abs(value) * 100:.{2 if 0 < abs(value) < 0.001 else 1}f} points"
+
+
+def margin(rope: float, metric: str) -> str:
+    """The difference below which two scores are practically equivalent."""
+    if metric not in ("accuracy", "balanced_accuracy"):
+        return f"{rope:g}"
+    return f"{rope * 100:g} point{'s' * (rope != 0.01)}"
+
+
+def spread(mean: float, deviation: float) -> str:
+    if isnan(mean):
+        return MISSING
+    return f"{mean:.4f}" if isnan(deviation) else f"{mean:.4f} ± {deviation:.4f}"
+
+
+def span(low: float, high: float) -> str:
+    return MISSING if isnan(low) else f"{low:.3f} to {high:.3f}"
+
+
+def p_value(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def chance(value: float) -> str:
+    """A probability, which never reads as a certainty."""
+    return "over 99%" if value > 0.99 else "under 1%" if value < 0.01 else f"{value:.0%}"
+
+
+def seconds(value: float) -> str:
+    decimals = sum(value < limit for limit in (100, 10, 0.1))
+    return "< 0.001" if 0 < value < 0.001 else f"{value:,.{decimals}f}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    texts = [str(name) for name in names]
+    if len(texts) > most + 1:
+        texts = [*texts[:most], f"{len(texts) - most:,} more"]
+    comma = "; " if any("," in text for text in texts) else ", "
+    last = "; and " if comma == "; " and len(texts) > 2 else " and "
+    return last.join(filter(None, [comma.join(texts[:-1]), *texts[-1:]]))
+
+
+def quoted(value: object, most: int = 60) -> str:
+    """The user's text in quotes, on one line and cut short."""
+    text = str(value)
+    return repr(text if len(text) <= most else f"{text[:most]}…")

@@ -1,1 +1,0 @@
-"""What the stages hand to each other, and how it lies on disk. See docs/results.md."""

@@ -1,0 +1,48 @@
+"""The one function that builds a cell's model, for evaluation, tuning and export alike."""
+
+from collections.abc import Sequence
+
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import SimpleImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder
+
+from drivebench.core.info import DatasetInfo, Feature
+from drivebench.core.recipe import Recipe
+from drivebench.models.build import Relabelled, build
+
+MOST_CATEGORIES = 50
+"""A categorical column's rarer values beyond this many share one encoded column."""
+
+
+def build_pipeline(
+    recipe: Recipe, info: DatasetInfo, kept: list[int] | None = None, impute: bool = True
+) -> Pipeline:
+    """prepare -> keep -> scale -> reduce -> classify, on a DataFrame of the features.
+
+    `kept` are the prepared columns that a ranking chose. They are taken before scaling, which
+    changes nothing because the built-in scalers treat each column on its own.
+    """
+    steps = [("prepare", preparation(info.features, impute))]
+    if kept is not None:
+        steps.append(("keep", ColumnTransformer([("kept", "passthrough", kept)])))
+    if recipe.scaler.path:
+        steps.append(("scale", build(recipe.scaler, recipe.seed)))
+    if recipe.selector.path and recipe.keep is None:
+        steps.append(("reduce", build(recipe.selector, recipe.seed)))
+    model = Relabelled(build(recipe.classifier, recipe.seed), list(info.classes))
+    return Pipeline([*steps, ("classify", model)])
+
+
+def preparation(features: Sequence[Feature], impute: bool = True) -> ColumnTransformer:
+    """Numeric columns with gaps filled by the training median, then the encoded categories."""
+    numeric = [place for place, feature in enumerate(features) if feature.kind == "numeric"]
+    categorical = [place for place, feature in enumerate(features) if feature.kind != "numeric"]
+    filler = SimpleImputer(strategy="median", keep_empty_features=True) if impute else "passthrough"
+    encoder = OneHotEncoder(
+        handle_unknown="infrequent_if_exist", max_categories=MOST_CATEGORIES, sparse_output=False
+    )
+    return ColumnTransformer(
+        [("numeric", filler, numeric), ("categorical", encoder, categorical)],
+        verbose_feature_names_out="{feature_name}",
+    )

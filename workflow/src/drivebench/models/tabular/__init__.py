@@ -1,0 +1,1 @@
+"""Classifiers of our own, for tables of features."""

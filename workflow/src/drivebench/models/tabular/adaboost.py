@@ -1,0 +1,57 @@
+"""AdaBoost over trees whose settings a config can reach."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from drivebench.models.tabular.base import COUNT, POSITIVE, Constraints, ProbabilisticClassifier
+
+
+class AdaBoostedTrees(ProbabilisticClassifier):
+    """scikit-learn's AdaBoost (SAMME). `max_depth=1, max_features=None` boosts plain stumps."""
+
+    _parameter_constraints: ClassVar[Constraints] = {
+        "n_estimators": [COUNT],
+        "learning_rate": [POSITIVE],
+        "max_depth": [COUNT, None],
+        "max_features": DecisionTreeClassifier._parameter_constraints["max_features"],
+    }
+
+    def __init__(
+        self,
+        n_estimators: int = 30,
+        learning_rate: float = 1.0,
+        max_depth: int | None = 5,
+        max_features: Any = "sqrt",
+        random_state: Any = None,
+    ) -> None:
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.max_depth = max_depth
+        self.max_features = max_features
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, codes = self._training_rows(X, y)
+        self.ensemble_ = AdaBoostClassifier(
+            DecisionTreeClassifier(max_depth=self.max_depth, max_features=self.max_features),
+            n_estimators=self.n_estimators,
+            learning_rate=self.learning_rate,
+            random_state=self.random_state,
+        ).fit(X, codes)
+        return self
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        return self.ensemble_.feature_importances_
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        X = self._new_rows(X)
+        return self.ensemble_.predict_proba(X)
+
+    def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
+        X = self._new_rows(X)
+        return self.ensemble_.staged_predict_proba(X)

@@ -1,0 +1,36 @@
+"""What must be said wherever a dataset's scores are shown."""
+
+from drivebench.core.info import DatasetInfo
+from drivebench.records.results import StudyResults
+
+LEAKS = ("leaking-column", "index-column")
+"""The checks that find a column from which a model could read the label."""
+
+
+def nature(info: DatasetInfo) -> list[str]:
+    """`synthetic` and `sample`, as far as they apply."""
+    return ["synthetic"] * (info.origin == "synthetic") + ["sample"] * bool(info.sampled_from)
+
+
+def marked(results: StudyResults, title: str) -> str:
+    """A figure's title, so that the figure keeps its caveat when it leaves the page."""
+    marks = nature(results.run.info)
+    return f"{title} ({' '.join(marks)}{' data' * (marks == ['synthetic'])})" if marks else title
+
+
+def unseen(results: StudyResults, protocol: str) -> str:
+    """What a protocol's test rows stand for, to follow the word "on"."""
+    info, method = results.run.info, results.run.study.splits[protocol].protocol
+    groups = f"unseen groups (by “{info.group}”)" if info.origin == "table" else "unseen recordings"
+    meanings = {
+        "grouped": groups,
+        "forward": "later data",
+        "contiguous": "unseen stretches of the data",
+        **dict.fromkeys(["shuffled", "holdout"], "new rows from the same source"),
+    }
+    return meanings.get(method.base or "", f"the test rows of {method.title}")
+
+
+def is_random(results: StudyResults, protocol: str) -> bool:
+    """Whether the protocol draws its test rows at random from among the training rows."""
+    return results.run.study.splits[protocol].protocol.base in ("shuffled", "holdout")

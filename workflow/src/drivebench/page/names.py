@@ -1,0 +1,77 @@
+"""What figures and pages call the cells and their parts."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import pandas as pd
+
+from drivebench.core.plan import Study
+from drivebench.core.recipe import Cell, Method
+
+METRIC_TITLES = {
+    "accuracy": "accuracy",
+    "balanced_accuracy": "balanced accuracy",
+    "f1_macro": "macro F1",
+    "mcc": "MCC",
+}
+_UNDER = {
+    "grouped": "with groups held out",
+    "shuffled": "in shuffled folds",
+    "contiguous": "in contiguous stretches",
+    "forward": "going forward in time",
+    "holdout": "in the holdout split",
+}
+
+
+class Names:
+    """Titles by config name, in the order of the config."""
+
+    def __init__(self, study: Study) -> None:
+        recipes = [job.recipe for job in study.cells]
+        self.protocols = _titles(job.protocol for job in study.splits.values())
+        self.scalers = _titles(recipe.scaler for recipe in recipes)
+        self.selectors = _titles(recipe.selector for recipe in recipes)
+        self.classifiers = _titles(recipe.classifier for recipe in recipes)
+        self.metric = METRIC_TITLES[study.metric]
+
+    def under(self, protocol: str) -> str:
+        """The protocol as a sentence names it: `with groups held out`."""
+        return _UNDER.get(protocol, f"under {self.protocols[protocol]}")
+
+    def model(self, cell: Cell) -> str:
+        """Such as `kNN, min-max, RFE 25`. The protocol is not part of it."""
+        parts = [self.classifiers[cell.classifier], self.scalers[cell.scaler]]
+        return ", ".join(parts + [self.selectors[cell.selector]] * (cell.selector != "all"))
+
+    def phrase(self, cell: Cell) -> str:
+        """The model as a sentence names it: `kNN with min-max scaling and RFE 25`."""
+        scaling = "no" if cell.scaler == "raw" else self.scalers[cell.scaler]
+        selector = self.selectors[cell.selector]
+        selector = f"the {selector} features" if selector.startswith("top ") else selector
+        selection = f" and {selector}" * (cell.selector != "all")
+        return f"{self.noun(cell.classifier)} with {scaling} scaling{selection}"
+
+    def noun(self, classifier: str) -> str:
+        """Its title in the middle of a sentence. A user's own name stays as it is written."""
+        title = self.classifiers[classifier]
+        first = title.partition(" ")[0]
+        common = first.istitle() and first.isalpha() and first != "Gaussian"
+        return (
+            title[0].lower() + title[1:] if common and not classifier.startswith(first) else title
+        )
+
+    def models(self, table: pd.DataFrame) -> list[str]:
+        """The model of each row of a table that has the four columns of a cell."""
+        return [self.model(Cell(*row)) for row in table[list(Cell._fields)].to_numpy()]
+
+
+def _titles(methods: Iterable[Method]) -> dict[str, str]:
+    """A title that two methods share gives way to their names."""
+    titles = {method.name: method.title for method in methods}
+    uses = Counter(titles.values())
+    return {name: title if uses[title] == 1 else name for name, title in titles.items()}
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters alone."""
+    return text[:1].upper() + text[1:]

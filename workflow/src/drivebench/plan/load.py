@@ -1,0 +1,84 @@
+"""From an entry of the config to the rows for cross-validation and the blind test set."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from drivebench.checks import has_ordered_rows
+from drivebench.core.config.datasets import Blind, BuiltIn, TableEntry
+from drivebench.core.config.model import Config
+from drivebench.core.errors import InputError, suggest
+from drivebench.core.recipe import import_path
+from drivebench.records.dataset import Dataset
+from drivebench.sources.builtin import GENERATORS
+from drivebench.sources.download import fetch
+from drivebench.studies.sensorless import data as sensorless
+
+
+def load(entry: TableEntry | BuiltIn, config: Config) -> tuple[Dataset, Dataset | None]:
+    data, blind = _read(entry, config), None
+    if entry.blind and entry.blind.path:
+        from drivebench.sources.tables import read_like
+
+        assert isinstance(entry, TableEntry)
+        blind = read_like(Path(entry.blind.path), entry, data.info)
+    elif entry.blind:
+        aside = _set_aside(data, entry.blind, config.seed)
+        data, blind = data.take(np.flatnonzero(~aside)), data.take(np.flatnonzero(aside))
+        if not blind.info.rows or len(np.unique(data.y)) < 2:
+            raise InputError(
+                f"{entry.name}: the blind test set must take some rows and leave two classes."
+            )
+    if config.sample and config.sample < data.info.rows:
+        whole = data.info.rows
+        data = data.take(_stratified(data.y, config.sample, config.seed, least=1))
+        data = replace(data, info=data.info.model_copy(update={"sampled_from": whole}))
+    return data, blind
+
+
+def _read(entry: TableEntry | BuiltIn, config: Config) -> Dataset:
+    if isinstance(entry, TableEntry):
+        from drivebench.sources.tables import read_dataset
+
+        return read_dataset(entry)
+    if entry.name == sensorless.INFO.name:
+        return sensorless.read(fetch(config.sources, Path(config.cache)))
+    return import_path(GENERATORS[entry.name])(entry.name, config.seed, **entry.model_extra or {})
+
+
+def _set_aside(data: Dataset, blind: Blind, seed: int) -> np.ndarray:
+    """Which rows are blind. They are as unlike the rest as the deciding protocol's test rows."""
+    if blind.groups:
+        if data.groups is None:
+            raise InputError(f"{data.info.name}: blind groups need a group column (--group).")
+        known = pd.unique(data.groups)
+        for name in set(blind.groups).difference(known):
+            raise InputError(f"{data.info.name} has no group {name!r}. {suggest(name, known)}")
+        return np.isin(data.groups, blind.groups)
+    assert blind.share
+    if data.groups is not None:
+        # Groups that hold one class each are drawn evenly from the classes.
+        commonest = pd.Series(data.y).groupby(data.groups).agg(lambda y: y.mode()[0])
+        count = max(1, round(blind.share * len(commonest)))
+        return np.isin(data.groups, commonest.index[_stratified(commonest.to_numpy(), count, seed)])
+    if data.time is not None:
+        return data.time > np.quantile(data.time, 1 - blind.share, method="lower")
+    if has_ordered_rows(data):
+        by_class = pd.Series(data.y).groupby(data.y)
+        from_end = by_class.cumcount(ascending=False) + 0.5
+        return (from_end < blind.share * by_class.transform("size")).to_numpy()
+    chosen = _stratified(data.y, round(blind.share * len(data.y)), seed)
+    return np.isin(np.arange(len(data.y)), chosen)
+
+
+def _stratified(y: np.ndarray, count: int, seed: int, least: int = 0) -> np.ndarray:
+    """`count` ascending positions, each class in proportion but with `least` rows or more.
+
+    scikit-learn's stratified splitters refuse a class with a single row.
+    """
+    order = np.random.default_rng(seed).permutation(len(y))
+    place = pd.Series(y[order]).groupby(y[order]).cumcount().to_numpy()
+    depth = np.where(place < least, -1, (place + 0.5) / np.bincount(y)[y[order]])
+    return np.sort(order[np.argsort(depth, kind="stable")[:count]])

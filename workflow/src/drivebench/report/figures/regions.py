@@ -1,0 +1,112 @@
+"""Decision regions: where in the plane of two features a model predicts which class."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from drivebench.page.style import BLUE, INK, RED, WIDTH, colours, markers, new_figure, short
+from drivebench.records.dataset import Dataset
+
+MOST_POINTS = 600
+MOST_IN_LEGEND = 24
+Panel = tuple[pd.DataFrame, float]
+"""A model's grid of predictions, and its cross-validated accuracy."""
+
+
+def by_classifier(data: Dataset, panels: Mapping[str, Panel]) -> Figure:
+    columns = min(len(panels), 3 if len(panels) <= 9 else 4)
+    rows, side = -(-len(panels) // columns), min(WIDTH / columns, 4.2)
+    size: dict[str, Any] = {"width": side * columns, "height": rows * (0.9 * side + 0.1) + 0.7}
+    figure, grid = new_figure(rows, columns, sharex=True, sharey=True, **size)
+    for axes, (title, panel) in zip(grid, panels.items(), strict=False):
+        _draw(axes, data, *panel, size=1.8 * side)
+        axes.set_title(short(title, round(12 * side)), fontsize=9)
+    for spare in range(len(panels), len(grid)):
+        grid[spare].remove()
+        grid[spare - columns].tick_params(labelbottom=True)
+    names = [short(feature.name, 40) for feature in data.info.features]
+    for axes in grid[len(panels) - columns : len(panels)]:
+        axes.set_xlabel(short(names[0], round(12 * side)))
+    figure.supylabel(names[1], fontsize=10)
+    _legend(figure, list(data.info.classes), 2 * columns)
+    return figure
+
+
+def gallery(tables: Mapping[str, Dataset], rows: Mapping[str, Mapping[str, Panel]]) -> Figure:
+    """A row for each classifier and a column for each dataset."""
+    side = min((WIDTH - 0.4) / len(tables), 2.2)
+    size: dict[str, Any] = {"width": side * len(tables) + 0.4, "height": side * len(rows) + 0.4}
+    figure, flat = new_figure(len(rows), len(tables), **size)
+    grid = np.reshape(np.array(flat), (len(rows), len(tables)))
+    for line, (classifier, panels) in zip(grid, rows.items(), strict=True):
+        for axes, (name, data) in zip(line, tables.items(), strict=True):
+            if name in panels:
+                _draw(axes, data, *panels[name], size=3)
+            else:
+                axes.text(0.5, 0.5, "no result", ha="center", transform=axes.transAxes)
+            axes.set(xticks=[], yticks=[])
+        line[0].set_ylabel(short(classifier, 22), fontsize=8.5)
+    for axes, data in zip(grid[0], tables.values(), strict=True):
+        best = data.info.bayes_accuracy
+        limit = "" if best is None else f"limit {best:.1%}"
+        axes.set_title(f"{short(data.info.title, 22)}\n{limit}", fontsize=8.5)
+    return figure
+
+
+def against_limit(scores: pd.DataFrame, limit: float) -> Figure:
+    """`scores` has a row for each model: its `name`, `accuracy` and that accuracy's interval."""
+    figure, (axes,) = new_figure(height=1.0 + 0.2 * len(scores))
+    places = np.arange(len(scores))
+    axes.hlines(places, 1 - scores["accuracy_high"], 1 - scores["accuracy_low"], BLUE, alpha=0.4)
+    axes.plot(1 - scores["accuracy"], places, "o", color=BLUE, label="cross-validated error")
+    axes.axvline(1 - limit, color=RED, linestyle="--", label=f"Bayes error, {1 - limit:.1%}")
+    axes.set_yticks(places, [short(name, 44) for name in scores["name"]])
+    axes.set(ylim=(len(scores) - 0.5, -0.5), xlabel="Error rate")
+    axes.xaxis.set_major_formatter("{x:.1%}")
+    figure.legend(loc="outside upper center", ncols=2)
+    return figure
+
+
+def _draw(axes: Axes, data: Dataset, grid: pd.DataFrame, accuracy: float, size: float) -> None:
+    labels = pd.Index(data.info.classes)
+    palette, shapes = to_rgba_array(colours(len(labels))), markers(len(labels))
+    points = data.X.assign(**{" class": data.y}).to_numpy()
+    random = np.random.default_rng(0)
+    points = points[random.permutation(len(points))[:MOST_POINTS]]
+    extent, spots = [], []
+    for side, axis, values in zip("xy", (axes.xaxis, axes.yaxis), points.T, strict=False):
+        places, categories = grid[side].unique(), grid[f"{side}_category"].dropna().unique()
+        half = (places[1] - places[0]) / 2 if len(places) > 1 else 0.5
+        extent += [places[0] - half, places[-1] + half]
+        if len(categories):
+            axis.set_ticks(places, [short(category, 12) for category in categories])
+            axis.set_tick_params(labelrotation=90 * (side == "x" and len(categories) > 3))
+            found = pd.Index(categories).get_indexer(values)
+            values = np.where(found < 0, np.nan, found + random.uniform(-0.3, 0.3, len(found)))
+        spots.append(values.astype(float))
+    codes = labels.get_indexer(grid["prediction"]).reshape(grid["x"].nunique(), -1).T
+    pale = 1 - 0.3 * (1 - palette[:, :3])
+    axes.imshow(pale[codes], extent=tuple(extent), origin="lower", aspect="auto")
+    for code in np.unique(points[:, 2]):
+        own = points[:, 2] == code
+        style = {"marker": shapes[int(code)], "color": palette[int(code)], "linewidths": 0}
+        axes.scatter(spots[0][own], spots[1][own], size, rasterized=True, **style)
+    axes.set(xlim=extent[:2], ylim=extent[2:])
+    axes.grid(False)
+    box = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1.5}
+    corner: dict[str, Any] = {"ha": "right", "va": "bottom", "transform": axes.transAxes}
+    axes.text(0.97, 0.03, f"{accuracy:.1%}", color=INK, fontsize=8, bbox=box, **corner)
+
+
+def _legend(figure: Figure, labels: list[str], columns: int) -> None:
+    if len(labels) <= MOST_IN_LEGEND:
+        looks = zip(colours(len(labels)), markers(len(labels)), strict=True)
+        handles = [Line2D([], [], color=colour, marker=shape, lw=0) for colour, shape in looks]
+        names = [short(label, 16) for label in labels]
+        figure.legend(handles, names, loc="outside upper center", ncols=min(columns, 5) + 1)

@@ -1,0 +1,1 @@
+"""Where samples come from: the user's files, downloads and generators."""

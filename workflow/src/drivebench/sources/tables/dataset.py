@@ -1,0 +1,128 @@
+"""From a config entry to a dataset: every column gets its role."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from drivebench.core.config.datasets import Reading, TableEntry
+from drivebench.core.errors import InputError
+from drivebench.core.info import DatasetInfo
+from drivebench.core.words import listed, quoted
+from drivebench.records.dataset import Dataset
+from drivebench.sources.tables.features import categories, choose_features, describe
+from drivebench.sources.tables.files import read_sheet
+from drivebench.sources.tables.labels import canonical, count_classes, note_lookalikes, read_labels
+from drivebench.sources.tables.matching import match
+from drivebench.sources.tables.sheet import Sheet, is_position
+from drivebench.sources.tables.times import read_times
+
+
+def read_dataset(entry: TableEntry) -> Dataset:
+    path = Path(entry.path)
+    given = [name for name in (entry.label, entry.group, entry.time) if name]
+    sheet = read_sheet(path, entry, [name for name in given if not is_position(name)])
+    if sheet.cells.shape[1] == 1:
+        raise InputError(
+            f"{sheet.source} is no table: it has a single column. If it should have more, say "
+            "what stands between the cells with --separator."
+        )
+    label = sheet.find(entry.label, "label")
+    group = sheet.find(entry.group, "group") if entry.group else None
+    time = sheet.find(entry.time, "time") if entry.time else None
+    ignored = [sheet.find(name, "ignored") for name in entry.ignore]
+    categorical = {sheet.find(name, "categorical") for name in entry.categorical}
+    if label in (group, time, *ignored):
+        raise InputError(
+            f"{sheet.source}: {quoted(label)} is the label, so it cannot also be the group, the "
+            "time or ignored."
+        )
+
+    labels = read_labels(sheet, label, literal=label in categorical)
+    classes = count_classes(sheet, label, labels, literal=label in categorical)
+    sheet = sheet.keep(labels.notna().to_numpy())
+    roles = dict.fromkeys(ignored, "ignored, as asked")
+    roles |= {name: role for name, role in [(time, "the time"), (group, "the group")] if name}
+    names = [name for name in sheet.cells if name != label and name not in roles]
+    X, unfit = choose_features(sheet, names, categorical)
+    left_out = {name: why for name in sheet.cells if (why := roles.get(name) or unfit.get(name))}
+    if X.empty:
+        reasons = listed(f"{quoted(name)} ({why})" for name, why in left_out.items())
+        raise InputError(f"{sheet.source} has no column to learn from. Left out: {reasons}.")
+
+    groups = _groups(sheet, group) if group else None
+    times = read_times(sheet, time) if time else None
+    info = DatasetInfo(
+        name=entry.name,
+        title=entry.name,
+        origin="table",
+        source=path.name,
+        checksum=_checksum(path),
+        rows=len(X),
+        features=describe(sheet, X),
+        classes=classes,
+        label=label,
+        group=group,
+        time=time,
+        left_out=left_out,
+        unlabelled_rows=len(labels) - len(X),
+        warnings=sheet.notices,
+    )
+    return Dataset(info, X, _codes(labels, list(classes)), groups, times)
+
+
+def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
+    """A second file with the first one's features. Classes new to it follow the known ones."""
+    reading = Reading(**{key: getattr(entry, key) for key in Reading.model_fields})
+    if path.suffix.lower() != Path(entry.path).suffix.lower():
+        reading = Reading(missing=entry.missing, header=entry.header)
+    sheet = read_sheet(path, reading, [info.label, *(feature.name for feature in info.features)])
+    label = sheet.named(info.label) or sheet.find(info.label, "label")
+    labels = read_labels(sheet, label, literal=info.label in entry.categorical)
+    known = pd.Series(list(info.classes), dtype="str")
+    spellings = dict(zip(canonical(known), known, strict=True))
+    labels = canonical(labels).map(spellings).fillna(labels)
+    if not labels.isin(known).any():
+        raise InputError(
+            f"{sheet.source}: no row has one of the labels of {info.source} "
+            f"({listed(map(quoted, known))})."
+        )
+    if new := sorted(set(labels.dropna()).difference(known)):
+        message = (
+            f"No model can predict {listed(map(quoted, new))}: {info.source} has no such rows."
+        )
+        sheet.note("unseen-class", [label], message)
+    sheet = sheet.keep(labels.notna().to_numpy())
+    X, classes = match(sheet, info.features), [*known, *new]
+    changes = {
+        "source": path.name,
+        "checksum": _checksum(path),
+        "classes": dict.fromkeys(classes, 0),
+        "group": None,
+        "time": None,
+        "unlabelled_rows": len(labels) - len(X),
+        "warnings": sheet.notices,
+    }
+    blind = Dataset(info.model_copy(update=changes), X, _codes(labels, classes))
+    return blind.take(np.arange(len(X)))  # counts the rows, classes and gaps anew
+
+
+def _codes(labels: pd.Series, classes: list[str]) -> np.ndarray:
+    return pd.Index(classes).get_indexer(labels.dropna()).astype(np.int64)
+
+
+def _groups(sheet: Sheet, name: str) -> np.ndarray:
+    groups = categories(sheet, name)
+    if groups.isna().any():
+        raise InputError(
+            f"{sheet.where(groups.isna().idxmax(), name)}: the group is missing. "
+            "Every row needs one, also where Excel shows merged cells."
+        )
+    note_lookalikes(sheet, name, groups, "similar-values")
+    return groups.to_numpy(dtype=object)
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

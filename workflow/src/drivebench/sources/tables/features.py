@@ -1,0 +1,119 @@
+"""Which columns are features, and of what kind."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from drivebench.core.info import Feature
+from drivebench.core.words import counted, listed, quoted
+from drivebench.sources.tables import numbers
+from drivebench.sources.tables.labels import canonical, note_lookalikes
+from drivebench.sources.tables.sheet import Sheet
+from drivebench.sources.tables.times import are_dates
+
+_LEFT_OUT = {
+    "empty-column": ("no values", ""),
+    "constant-column": ("only one value", ""),
+    "date-column": ("dates or times", " To test on later rows, name one with --time."),
+    "identifier-column": (
+        "text that seldom repeats, like an identifier",
+        " To keep one, name it with --categorical; if it names the recording, with --group.",
+    ),
+    "index-column": ("an unnamed row index", " To keep it, give it a name."),
+}
+_INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+
+
+def choose_features(
+    sheet: Sheet, names: Sequence[str], categorical: Collection[str]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The features' values, and the reason for each column that is left out."""
+    kept, unfit = {}, defaultdict(list)
+    for name in names:
+        values = categories(sheet, name) if name in categorical else _values(sheet, name)
+        if code := _flaw(sheet, name, values, chosen=name in categorical):
+            unfit[code].append(name)
+        else:
+            kept[name] = values
+            if values.dtype.kind != "f":
+                note_lookalikes(sheet, name, values, "similar-values")
+    for code, columns in unfit.items():
+        reason, advice = _LEFT_OUT[code]
+        sheet.note(code, columns, f"Left out {listed(map(quoted, columns))}: {reason}.{advice}")
+    reasons = {name: _LEFT_OUT[code][0] for code, columns in unfit.items() for name in columns}
+    return pd.DataFrame(kept, sheet.cells.index), reasons
+
+
+def categories(sheet: Sheet, name: str) -> pd.Series:
+    return canonical(sheet.text(name))
+
+
+def finite(sheet: Sheet, name: str, parsed: numbers.Numbers) -> pd.Series:
+    if parsed.unit:
+        message = f"{quoted(name)} was read as numbers, without the unit {quoted(parsed.unit)}."
+        sheet.note("unit-in-cells", [name], message)
+    return parsed.values.where(np.isfinite(parsed.values))
+
+
+def describe(sheet: Sheet, X: pd.DataFrame) -> list[Feature]:
+    """The kind of each feature, with a notice that counts the gaps."""
+    gaps = X.isna().sum()
+    if len(gappy := gaps[gaps > 0]):
+        places = listed(f"{quoted(name)} ({count:,})" for name, count in gappy.items())
+        sheet.note(
+            "missing-values",
+            gappy.index,
+            f"{counted(int(gappy.sum()), 'cell is', 'cells are')} empty, infinite or marked as "
+            f"missing, in {places}. A number is filled with the median of the training rows; an "
+            "empty category counts as a category.",
+        )
+    return [
+        Feature(
+            name=name, kind="numeric" if kind.kind == "f" else "categorical", missing=gaps[name]
+        )
+        for name, kind in X.dtypes.items()
+    ]
+
+
+def _values(sheet: Sheet, name: str) -> pd.Series:
+    parsed = numbers.parse(sheet, name)
+    if parsed.words.empty:
+        return finite(sheet, name, parsed)
+    count, text = parsed.values.count(), categories(sheet, name)
+    # Many different numbers beside one frequent word, such as "overload", are still measurements.
+    measured = parsed.values.nunique() > max(10, parsed.words.nunique())
+    if (count >= len(parsed.words) or measured) and not are_dates(text):
+        advice = " Or name the column with --categorical or --ignore."
+        raise numbers.stray_word(sheet, name, parsed.words, advice)
+    if count and not _flaw(sheet, name, text, chosen=False):
+        sheet.note(
+            "mixed-column",
+            [name],
+            f"{quoted(name)} was read as categories: it holds {counted(count, 'number')} and "
+            f"{counted(len(parsed.words), 'word')}, such as {quoted(parsed.words.iloc[0])} in data "
+            f"row {parsed.words.index[0] + 1}. If the words mean empty cells, give --missing.",
+        )
+    return text
+
+
+def _flaw(sheet: Sheet, name: str, values: pd.Series, chosen: bool) -> str | None:
+    """The code of the reason to leave a column out."""
+    filled, is_text = values.count(), values.dtype.kind != "f"
+    if not filled:
+        return "empty-column"
+    if values.nunique(dropna=False) == 1 if is_text else values.min() == values.max():
+        return "constant-column"
+    if chosen:
+        return None
+    if is_text:
+        if are_dates(values):
+            return "date-column"
+        distinct = values.nunique()
+        scattered = distinct == len(values) or distinct > max(10, filled / 2)
+        return "identifier-column" if scattered else None
+    unnamed = name == sheet.cells.columns[0] and not sheet.written[0] and any(sheet.written)
+    is_index = _INDEX_NAME.fullmatch(name) or (unnamed and (values % 1 == 0).all())
+    return "index-column" if is_index else None

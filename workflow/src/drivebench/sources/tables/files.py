@@ -1,0 +1,123 @@
+"""From a path to a sheet, whatever the kind of file."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from drivebench.core.config.datasets import Reading
+from drivebench.core.errors import InputError
+from drivebench.core.words import listed, quoted
+from drivebench.sources.tables import delimited, limits, workbook
+from drivebench.sources.tables.layout import find_table
+from drivebench.sources.tables.sheet import Sheet, named_sheet
+
+_PACKED: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    tuple(b"BZh%d" % level for level in range(1, 10)): bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+    b"\x28\xb5\x2f\xfd": lambda file: pa.CompressedInputStream(file, "zstd"),
+}
+_ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
+_DAMAGED = (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+
+
+def read_sheet(path: Path, reading: Reading, expected: Sequence[str]) -> Sheet:
+    """`expected` are names that the header should hold. They help to find it."""
+    source = path.name
+    content = _content(path)
+    if content.startswith((_ZIP, _OLD_EXCEL)):
+        sheet = find_table(workbook.read(source, content, reading, expected), reading, expected)
+    elif reading.sheet:
+        raise InputError(f"{source} is not an Excel workbook, so it has no sheets (--sheet).")
+    elif content.startswith(_PARQUET):
+        sheet = _parquet(source, content)
+    else:
+        sheet = find_table(delimited.read(source, content, reading), reading, expected)
+    if sheet.cells.empty:
+        raise InputError(f"{source} has column names but no rows of data.")
+    if reading.decimal:
+        sheet = replace(sheet, decimal=reading.decimal, decimal_given=True)
+    return replace(sheet, missing=tuple(reading.missing))
+
+
+def _content(path: Path) -> bytes:
+    """The file's bytes, unpacked. Its first bytes say what it is, since names often mislead."""
+    if not path.is_file():
+        problem = "is a folder or a stream, not a file" if path.exists() else "does not exist"
+        raise InputError(f"{path} {problem}.")
+    limits.check_bytes(path.name, path.stat().st_size)
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
+    try:
+        if content.startswith(_ZIP):
+            return _unzipped(path.name, content)
+        for start, unpack in _PACKED.items():
+            if content.startswith(start):
+                return _bounded(path.name, unpack(io.BytesIO(content)))
+    except _DAMAGED as error:
+        raise InputError(
+            f"{path.name} is damaged or locked, and cannot be unpacked: {error}"
+        ) from None
+    return content
+
+
+def _bounded(source: str, stream: IO[bytes]) -> bytes:
+    content = io.BytesIO()
+    with stream:
+        while piece := stream.read(1 << 24):
+            content.write(piece)
+            limits.check_bytes(source, content.tell())
+    return content.getvalue()
+
+
+def _unzipped(source: str, content: bytes) -> bytes:
+    """An archive's one file. A workbook is an archive too, and stays as it is."""
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        limits.check_bytes(source, sum(member.file_size for member in archive.infolist()))
+        names = archive.namelist()
+        if "[Content_Types].xml" in names or "content.xml" in names:
+            return content
+        names = [n for n in names if not (n.endswith(("/", ".DS_Store")) or "__MACOSX/" in n)]
+        if len(names) != 1:
+            held = listed(map(quoted, names)) or "no file"
+            raise InputError(f"{source} holds {held}. Unpack it and name one table.")
+        return _bounded(source, archive.open(names[0]))
+
+
+def _parquet(source: str, content: bytes) -> Sheet:
+    try:
+        file = pq.ParquetFile(pa.BufferReader(content))
+        meta = file.metadata
+        limits.check_shape(source, meta.num_rows, meta.num_columns)
+        groups = map(meta.row_group, range(meta.num_row_groups))
+        limits.check_bytes(source, sum(group.total_byte_size for group in groups))
+        table = file.read(use_threads=False)
+        columns = [_plain(column) for column in table.columns]
+    except (pa.ArrowException, OSError) as error:
+        problem = str(error).partition("\n")[0]
+        raise InputError(f"{source} cannot be read as Parquet: {problem}") from None
+    return named_sheet(source, pd.DataFrame(dict(enumerate(columns))), table.column_names)
+
+
+def _plain(column: pa.ChunkedArray) -> pd.Series:
+    """Floats stay as they are. The rest becomes text, as it would be in a CSV file."""
+    if pa.types.is_floating(column.type):
+        return column.to_pandas()
+    if pa.types.is_boolean(column.type) or pa.types.is_nested(column.type):
+        return (
+            pd.Series(column.to_pylist(), dtype=object).map(str, na_action="ignore").astype("str")
+        )
+    return pd.Series(column.cast(pa.large_string()), dtype="str")

@@ -1,0 +1,138 @@
+"""The label column: which rows have a class, and which classes there are."""
+
+import re
+from collections import defaultdict
+
+import pandas as pd
+
+from drivebench.core.errors import InputError
+from drivebench.core.words import counted, listed, quoted
+from drivebench.sources.tables import limits
+from drivebench.sources.tables.numbers import GAP_WORDS, TRUTH, is_number
+from drivebench.sources.tables.sheet import Sheet, as_text, folded
+
+MOST_FRACTIONS = 20
+"""A label with more distinct values than this, not all whole, is a measurement."""
+MANY_CLASSES = 50
+
+
+def read_labels(sheet: Sheet, name: str, literal: bool) -> pd.Series:
+    """Each row's label in the user's spelling, or NaN. `literal` makes every word a class."""
+    labels = sheet.text(name)
+    if labels.nunique() > limits.MOST_CLASSES:
+        return labels
+    labels = _merged(sheet, name, labels)
+    if not literal:
+        labels = _without_gap_words(sheet, name, labels)
+    note_lookalikes(sheet, name, labels, "similar-labels")
+    if len(rows := labels.index[labels.isna()]):
+        sheet.note(
+            "unlabelled-rows",
+            [name],
+            f"Left out for having no label: {counted(len(rows), 'row')} "
+            f"(data row {listed(str(row + 1) for row in rows)}). If an empty label means "
+            "a class, such as a healthy drive, write its name there.",
+        )
+    return labels
+
+
+def count_classes(sheet: Sheet, name: str, labels: pd.Series, literal: bool) -> dict[str, int]:
+    """Rows per class in natural order, or the reason why this is no label to classify by."""
+    counts, column = labels.value_counts(), f"{sheet.source}: the label column {quoted(name)}"
+    classes, rows = len(counts), int(counts.sum())
+    if not classes:
+        raise InputError(f"{column} is empty.")
+    if classes == 1:
+        rest = f" ({counted(len(labels) - rows, 'row')} read as unlabelled)" * (rows < len(labels))
+        raise InputError(
+            f"{column} has a single class, {quoted(counts.index[0])}{rest}. Two or more are needed."
+        )
+    some = counts.index[: 2 * limits.MOST_CLASSES]
+    numeric = sum(map(is_number, some)) > len(some) / 2
+    fractions = numeric and any(re.search(r"[.,]\d*[1-9]", label) for label in some)
+    scattered = classes == rows or classes > max(10, rows / 2)
+    if numeric and not literal and (scattered or (fractions and classes > MOST_FRACTIONS)):
+        raise InputError(
+            f"{column} looks continuous: {classes:,} different numbers in {rows:,} rows.\n"
+            "drivebench predicts classes. Bin the values, or if they are class codes, name the "
+            "column with --categorical too."
+        )
+    if classes > limits.MOST_CLASSES:
+        raise InputError(f"{column} has {classes:,} classes; the limit is {limits.MOST_CLASSES:,}.")
+    if scattered and not literal:
+        raise InputError(
+            f"{column} has {classes:,} different values in {rows:,} rows: too few rows per class. "
+            "Is it an identifier?"
+        )
+    if numeric and classes > MANY_CLASSES and not literal:
+        sheet.note(
+            "many-classes",
+            [name],
+            f"The label has {classes:,} different numbers, each taken as a class of its own. If it "
+            "is a continuous quantity, bin it first.",
+        )
+    return {label: int(counts[label]) for label in sorted(counts.index, key=_natural)}
+
+
+def canonical(cells: pd.Series) -> pd.Series:
+    """One spelling for text that only programs tell apart: accents, no-break spaces, `3.0`.
+
+    Whether `3` or `3.0` is written depends on gaps in the column.
+    """
+    if not cells.dropna().str.isascii().all():
+        cells = cells.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
+    return cells.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$|^(-?[0-9]+)\.0{4,}$", r"\1\2", regex=True)
+
+
+def _natural(label: str) -> tuple[float, list[str], str]:
+    try:
+        value = float(label.replace(",", ".")) if is_number(label) else float("inf")
+    except ValueError:
+        value = float("inf")
+    parts = re.split(r"([0-9]+)", label.casefold())
+    return value, [part.zfill(20) if part.isdigit() else part for part in parts], label
+
+
+def _merged(sheet: Sheet, name: str, labels: pd.Series) -> pd.Series:
+    """Spellings that cannot mean different classes become the commonest of them."""
+    counts = labels.value_counts()
+    spellings = pd.Series(counts.index, counts.index, dtype="str")
+    lower = spellings.str.lower()
+    keys = lower if lower.isin(TRUTH).all() else canonical(spellings)
+    labels = labels.map(spellings.groupby(keys).transform("first")).astype("str")
+    written = as_text(sheet.cells[name]).groupby(labels).unique()
+    for label, forms in written[written.map(len) > 1].items():
+        message = f"{listed(map(quoted, forms))} were read as one class, {quoted(label)}."
+        sheet.note("similar-labels", [name], message)
+    return labels
+
+
+def _without_gap_words(sheet: Sheet, name: str, labels: pd.Series) -> pd.Series:
+    """Among numbers, `NA` is how programs write a gap. `None` is a healthy drive's fault."""
+    counts = labels.value_counts()
+    doubtful = [label for label in counts.index if label.lower() in GAP_WORDS]
+    others = counts.index.difference(doubtful)
+    coded = len(others) and all(is_number(label) or label.lower() in TRUTH for label in others)
+    for word in doubtful:
+        said = f"The label {quoted(word)} ({counted(counts[word], 'row')}) was read as"
+        if coded and word.lower() != "none":
+            labels = labels.mask(labels == word)
+            how = "no label, as the others are not words. To keep it as a class, name the label "
+            how += "column with --categorical too."
+        else:
+            how = "a class. If it means no label, name it with --missing."
+        sheet.note("ambiguous-label", [name], f"{said} {how}")
+    return labels
+
+
+def note_lookalikes(sheet: Sheet, name: str, values: pd.Series, code: str) -> None:
+    alike = defaultdict(list)
+    for value in values.dropna().unique():
+        alike[re.sub(r"^0+(?=[0-9])| |\.$", "", folded(value))].append(value)
+    if sets := [" / ".join(map(quoted, forms)) for forms in alike.values() if len(forms) > 1]:
+        sheet.note(
+            code,
+            [name],
+            f"In {quoted(name)}, {listed(sets)} differ only in case, spaces or padding, and are "
+            "kept apart. If they mean the same, spell them alike.",
+        )

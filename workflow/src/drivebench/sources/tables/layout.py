@@ -1,0 +1,218 @@
+"""Where the table lies among a file's cells: its header, its rows, and what is neither."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from drivebench.core.config.datasets import Reading
+from drivebench.core.errors import InputError
+from drivebench.core.words import counted, listed, quoted
+from drivebench.sources.tables.grid import Grid
+from drivebench.sources.tables.numbers import GAP_WORDS, is_number
+from drivebench.sources.tables.sheet import Sheet, folded, named_sheet, trimmed
+
+TOP = 200
+"""The header is sought in this many rows."""
+_TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|mean|average|mittelwert", re.IGNORECASE)
+_COMMENT = ("#", "%", "//", "```")
+
+
+class _Top:
+    """What the first rows hold, and what the rows below them usually do."""
+
+    def __init__(self, grid: Grid) -> None:
+        cells = grid.cells
+        rows = min(2 * TOP, max(30, 100_000 // cells.shape[1]))
+        self.text = np.vectorize(str.strip, otypes=[object])(cells.head(rows).to_numpy(object))
+        self.number = np.vectorize(is_number, otypes=[bool])(self.text)
+        gap = np.vectorize(lambda cell: cell.lower() in GAP_WORDS, otypes=[bool])(self.text)
+        self.filled = (self.text != "").sum(axis=1)
+        self.word = (self.text != "") & ~self.number & ~gap
+        lower = slice(len(self.text) // 2, None)
+        self.numeric = self.number[lower].sum(axis=0) > self.word[lower].sum(axis=0)
+        self.usual = np.median(self.filled[lower])
+        self.words = self.word[:, self.numeric].sum(axis=1)
+        self.numbers = self.number[:, self.numeric].sum(axis=1)
+        # Spaces cut a comment into cells too. NumPy's commented header is as wide as the rows.
+        widths = grid.widths.head(rows).to_numpy()
+        marked = np.isin(self.text[:, 0], _COMMENT)
+        comment = marked & ~np.isin(widths - np.median(widths[lower]), (0, 1))
+        self.full = (self.filled > self.usual / 2) & (self.filled >= min(2, self.usual)) & ~comment
+
+
+def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
+    cells, top = grid.cells, _Top(grid)
+    header = None if reading.header is False else _header(grid, top, expected, reading.header)
+    names = [""] * cells.shape[1] if header is None else list(cells.iloc[header])
+    skipped = _not_data(grid, top, header)
+    left = [line for lines in skipped.values() for line in lines]
+    body = cells.drop(index=left if header is None else [*left, cells.index[header]])
+    if header is not None and grid.separator:
+        names = _uncommented(names, grid, body)
+    width = None if header is None else int(grid.widths.iloc[header])
+    if width and grid.separator and _has_row_names(grid, body, width):
+        names, width = ["", *names[:-1]], width + 1
+
+    used = [p for p, name in enumerate(names) if name.strip() or trimmed(body[p]).ne("").any()]
+    if not used:
+        raise InputError(f"{grid.source} has no rows of data.")
+    if grid.separator:
+        _check_widths(grid, body, width, used[-1] + 1)
+    columns = slice(0 if header is None and grid.separator else used[0], used[-1] + 1)
+    sheet = named_sheet(grid.source, body.iloc[:, columns], names[columns])
+    word = "line" if grid.separator else "sheet row"
+    sheet.notices.extend(grid.notices)
+    for what, lines in skipped.items():
+        if lines:
+            shown = quoted(" ".join(" ".join(cells.loc[lines[0]]).split()), most=40)
+            message = f"Skipped {what}: {word} {listed(map(str, lines))} ({shown})."
+            sheet.note("skipped-rows", [], message)
+    return replace(sheet, lines=body.index.to_numpy(), line_word=word, decimal=grid.decimal)
+
+
+def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None) -> int | None:
+    """The position of the row of names: the fullest of those that hold the expected names.
+
+    Failing that, it is the fullest row of words above the numbers.
+    """
+    wanted = {folded(name) for name in expected if not is_number(name)}
+    hits = np.array([len(wanted.intersection(map(folded, row))) for row in top.text[:TOP]])
+    hits *= top.full[:TOP]
+    if hits.any():
+        likeliest = hits == hits.max()
+        # A class may have its column's name, as "fault" in the column "fault".
+        classes = likeliest & (top.numbers > top.words)[:TOP]
+        first = int(np.argmax(classes)) if classes.any() else TOP
+        likeliest[max(first, int(np.argmax(likeliest)) + 1) :] = False
+        return int(np.argmax(likeliest * top.filled[:TOP]))
+    if not top.numeric.any():
+        first = int(np.argmax(top.filled >= top.usual))
+        returns = (top.text[first + 1 :] == top.text[first]).any(axis=0) & top.word[first]
+        if not certain and returns.mean() > 0.5:
+            raise _undecided(grid, first)
+        return first
+
+    is_data = (top.numbers > top.words) & (top.filled >= 0.75 * top.usual) & top.full
+    first = int(np.argmax(is_data)) if is_data.any() else len(is_data)
+    is_names = (top.full & (top.words > 0) & (top.words >= top.numbers))[:first]
+    if is_names.any():
+        return int(np.argmax(is_names * top.filled[:first]))
+    first = int(np.argmax(top.full))
+    counting = [cell for cell in top.text[first] if cell.isdigit()]
+    if certain or (len(counting) > 2 and counting == list(map(str, range(len(counting))))):
+        return first
+    if top.words[first] or _has_lone_word(grid, top, first):
+        raise _undecided(grid, first)
+    return None
+
+
+def _undecided(grid: Grid, row: int) -> InputError:
+    return InputError(
+        f"{grid.source}: line {grid.cells.index[row]} could be column names or data. "
+        "Say which with --header or --no-header."
+    )
+
+
+def _has_lone_word(grid: Grid, top: _Top, row: int) -> bool:
+    """Whether the row has a word that never returns, in a column whose other words all do."""
+    for place in np.flatnonzero(top.word[row]):
+        counts = trimmed(grid.cells[place].iloc[row:]).value_counts()
+        if list(counts.index[counts == 1]) == [top.text[row, place]] and len(counts) > 1:
+            return True
+    return False
+
+
+def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]:
+    """The lines to skip, by what they are."""
+    cells, lines = grid.cells, grid.cells.index
+    start = header if header is not None else int(np.argmax(top.full | (top.words < top.numbers)))
+    if header is None:
+        # A first row that was cut short is data, and no title.
+        start = min(start, int(np.argmax(top.number[:, 0] | top.full)))
+    below = cells.iloc[start + (header is not None) :]
+    skipped = {"above the table": list(lines[:start])}
+
+    def skip(what: str, rows: pd.Index) -> None:
+        nonlocal below
+        skipped[what] = list(rows)
+        below = below.drop(index=rows) if len(rows) else below
+
+    if header is not None:
+        repeats = below
+        for place in np.flatnonzero(top.text[header] != ""):
+            repeats = repeats[trimmed(repeats[place]) == top.text[header, place]]
+            if repeats.empty:
+                break
+        skip("a repeated header", repeats.index)
+        if len(below) > 1 and below.index[0] == lines[header + 1] and _is_units(top, header + 1):
+            skip("a row of units", below.index[:1])
+    if grid.separator and top.usual > 1:
+        marked = below[below[0].str.startswith(_COMMENT)]
+        # A label or a name may begin with such a mark too, but its row is as wide as the others.
+        width = grid.widths[below.index].median()
+        skip("a comment", marked.index[grid.widths[marked.index] != width])
+    notes = 0
+    while top.usual > 1 and notes < min(TOP, len(below) - 1) and _is_note(below, -1 - notes):
+        notes += 1
+    skip("below the table", below.index[len(below) - notes :])
+    return skipped
+
+
+def _is_units(top: _Top, row: int) -> bool:
+    """Words or dashes where the numbers should be, and no class or category beside them."""
+    if row >= len(top.text) or top.numbers[row] or not top.numeric.any():
+        return False
+    cells = top.text[row]
+    if not top.words[row] and "-" not in cells[top.numeric]:
+        return False
+    returns = (top.text[row + 1 :] == cells).any(axis=0) & (cells != "") & (cells != "-")
+    return not returns.any()
+
+
+def _is_note(body: pd.DataFrame, row: int) -> bool:
+    """A totals row or a closing remark: it opens with a word that its column never held before."""
+    filled = [(place, cell.strip()) for place, cell in enumerate(body.iloc[row]) if cell.strip()]
+    place, word = filled[0]
+    is_remark = len(filled) == 1 and place == 0 and not is_number(word)
+    if not (is_remark or _TOTAL.fullmatch(word.rstrip(":"))):
+        return False
+    return bool((trimmed(body[place]) == word).sum() == 1)
+
+
+def _uncommented(names: list[str], grid: Grid, body: pd.DataFrame) -> list[str]:
+    """NumPy writes `# ` before the header. With spaces between cells, that makes one too many."""
+    if grid.separator == " " and names[0] == "#" and (body.iloc[:, -1] == "").all():
+        return [*names[1:], ""]
+    return [names[0].removeprefix("# ") if grid.separator != " " else names[0], *names[1:]]
+
+
+def _has_row_names(grid: Grid, body: pd.DataFrame, named: int) -> bool:
+    """R's `write.table` numbers the rows from 1, and gives that column no place in the header."""
+    if len(body) < 2 or (grid.widths[body.index] != named + 1).any():
+        return False
+    counts = list(body[0]) == [str(row + 1) for row in range(len(body))]
+    return counts and bool(trimmed(body[named]).ne("").any())
+
+
+def _check_widths(grid: Grid, body: pd.DataFrame, named: int | None, used: int) -> None:
+    """In a row with too few or too many cells, nobody can say which value is whose."""
+    widths = grid.widths[body.index]
+    width = named or int(widths.mode().max())
+    model = "the header has" if named else "most rows have"
+    wrong = widths < min(width, used)
+    for place in range(width, used):
+        wrong |= trimmed(body[place]) != ""
+    if wrong.any():
+        line = wrong.idxmax()
+        cause = (
+            "Is the line cut short, or is this no table?"
+            if widths[line] < width
+            else f"A cell that holds {grid.separator!r} needs double quotes round it."
+        )
+        raise InputError(
+            f"{grid.source}, line {line}: {counted(widths[line], 'cell')}, but {model} {width}. "
+            f"{cause}"
+        )

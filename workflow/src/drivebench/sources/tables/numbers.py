@@ -1,0 +1,161 @@
+"""Numbers as people and their programs write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from drivebench.core.errors import InputError
+from drivebench.core.words import quoted
+from drivebench.sources.tables.sheet import Sheet, trimmed
+
+GAP_WORDS = frozenset(
+    {"na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "none", "?", "-", "--", "–", "—"}
+    | {".", "\\n", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
+    | {"#nv", "#wert!", "#zahl!"}
+)
+"""In any letter case, these mean an empty cell among numbers."""
+TRUTH = {"false": "0", "true": "1", "falsch": "0", "wahr": "1"}
+
+
+def _grammar(mark: str, thousands: str) -> str:
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)"
+    digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
+    return rf"[+-]?(?:{digits}(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))"
+
+
+_GRAMMAR = {".": _grammar(".", ", '’"), ",": _grammar(",", ". '’")}
+_EITHER = re.compile("|".join(_GRAMMAR.values()))
+_UNIT = (
+    r"^(?P<before>[$€£¥]?) ?(?P<number>[+-]?[0-9][0-9.,]*) ?"
+    r"(?P<after>[^\s0-9.,:/_-][^\s0-9]{0,7}[23]?)?$"
+)
+_NEGATIVE = r"^\(([0-9][0-9., ]*)\)$|^([0-9][0-9., ]*)-$"
+"""As accountants write it."""
+
+
+@dataclass(frozen=True)
+class Numbers:
+    values: pd.Series
+    """NaN where the cell is empty or holds no number."""
+    words: pd.Series
+    """The cells that are neither numbers nor empty."""
+    unit: str = ""
+
+
+def is_number(cell: str) -> bool:
+    plain = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+    return bool(_EITHER.fullmatch(plain) or re.match(_NEGATIVE, plain))
+
+
+def shown_mark(cells: Iterable[str]) -> str | None:
+    """The decimal mark that these cells show, if they show one."""
+    return _majority(_fits(_plain(trimmed(pd.Series(cells, dtype="str")))))
+
+
+def table_mark(cells: pd.DataFrame) -> str | None:
+    sample = cells.iloc[:: 1 + cells.size // 100_000].select_dtypes(exclude="number")
+    return shown_mark(sample.to_numpy(object).ravel())
+
+
+def parse(sheet: Sheet, name: str) -> Numbers:
+    column = sheet.cells[name]
+    if column.dtype.kind in "biuf":
+        numbers = Numbers(column.astype(float), pd.Series(dtype="str"))
+    else:
+        numbers = _parse_text(sheet, name)
+    marks = [float(word) for word in sheet.missing if re.fullmatch(r"-?[0-9]+(\.[0-9]*)?", word)]
+    values = numbers.values.mask(numbers.values.isin(marks)) if marks else numbers.values
+    return Numbers(values, numbers.words, numbers.unit)
+
+
+def stray_word(sheet: Sheet, name: str, words: pd.Series, advice: str = "") -> InputError:
+    more = f", nor are {len(words) - 1:,} more of its cells" if len(words) > 1 else ""
+    return InputError(
+        f"{sheet.where(words.index[0], name)}: {quoted(words.iloc[0])} is not a number like the "
+        f"column's others{more}.\nCorrect it, or name it with --missing if it means an empty "
+        f"cell.{advice}"
+    )
+
+
+def _parse_text(sheet: Sheet, name: str) -> Numbers:
+    text = sheet.text(name)
+    if sheet.decimal == ".":
+        with suppress(pa.ArrowInvalid):
+            return Numbers(_floats(text), text[:0])
+    cells = text.mask(text.str.lower().isin(GAP_WORDS)).dropna()
+    if len(cells) and cells.str.lower().isin(TRUTH).all():
+        return Numbers(_floats(cells.str.lower().map(TRUTH)).reindex(text.index), text[:0])
+    cells, unit = _plain(cells), ""
+    fits = _fits(cells)
+    if fits.any(axis=1).mean() < 0.5:
+        cells, unit = _without_unit(sheet, name, cells)
+        fits = _fits(cells) if unit else fits
+    mark = _mark(sheet, name, cells, fits)
+    digits = cells[fits[mark]].str.replace(rf"[^\w+\-{mark}]", "", regex=True)
+    values = _floats(digits.str.replace(",", ".")).reindex(text.index)
+    return Numbers(values, text[cells.index[~fits[mark]]], unit)
+
+
+def _floats(text: pd.Series) -> pd.Series:
+    values = pa.array(text, pa.large_string(), from_pandas=True).cast(pa.float64())
+    return pd.Series(np.array(values, dtype=float), text.index)
+
+
+def _plain(cells: pd.Series) -> pd.Series:
+    """Typographic digits, spaces and minus signs as ASCII, with the sign in front."""
+    if not cells.str.isascii().all():
+        cells = (
+            cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True).str.replace("∞", "inf")
+        )
+    if (cells.str.startswith("(") | cells.str.endswith("-")).any():
+        cells = cells.str.replace(_NEGATIVE, r"-\1\2", regex=True)
+    return cells
+
+
+def _fits(cells: pd.Series) -> pd.DataFrame:
+    """Whether each cell is a number, under either decimal mark."""
+    return pd.DataFrame({mark: cells.str.fullmatch(form) for mark, form in _GRAMMAR.items()})
+
+
+def _majority(fits: pd.DataFrame) -> str | None:
+    points, commas = fits["."].sum(), fits[","].sum()
+    return None if points == commas else "." if points > commas else ","
+
+
+def _mark(sheet: Sheet, name: str, cells: pd.Series, fits: pd.DataFrame) -> str:
+    if sheet.decimal_given:
+        return str(sheet.decimal)
+    if shown := _majority(fits):
+        return shown
+    both = cells[fits["."] & fits[","]]
+    # A comma that is not the decimal mark may well part thousands, but only points can prove it.
+    doubtful = both[both.str.contains("[.,]" if sheet.decimal is None else ",")]
+    if len(doubtful) and len(both) >= len(cells) / 2 and not _proven(sheet):
+        raise InputError(
+            f"{sheet.where(doubtful.index[0], name)}: {quoted(doubtful.iloc[0])} may hold a "
+            "decimal mark or a thousands separator. Say which with --decimal . or --decimal ,"
+        )
+    return sheet.decimal or "."
+
+
+def _proven(sheet: Sheet) -> bool:
+    return sheet.decimal == "," or (sheet.decimal == "." and table_mark(sheet.cells) == ".")
+
+
+def _without_unit(sheet: Sheet, name: str, cells: pd.Series) -> tuple[pd.Series, str]:
+    """Take off the unit, if most cells are a number with one. Other units then count as words."""
+    if cells.str.fullmatch(_UNIT).mean() < 0.5:
+        return cells, ""
+    parts = cells.str.extract(_UNIT).fillna("")
+    units = parts["before"] + parts["after"]
+    unit = units[units != ""].mode().iloc[0] if (units != "").any() else ""
+    # A few codes such as 1a, 2a and 1b are categories.
+    if units.nunique() > 1 and cells.nunique() <= min(20, len(cells) / 2):
+        return cells, ""
+    return parts["number"].where(units == unit, cells), unit

@@ -1,0 +1,126 @@
+"""A table's named columns, before any of them has a role or a type."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from drivebench.core.errors import InputError, suggest
+from drivebench.core.info import Notice
+from drivebench.core.words import listed, quoted
+
+_BLANKS = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str
+    cells: pd.DataFrame
+    """Text, or numbers where the source stores them so. The index counts data rows from 0."""
+    written: list[str]
+    """Each column's name as the header gives it: it may be empty or repeated."""
+    lines: np.ndarray | None = None
+    """Where each data row stands in the file, counted from 1."""
+    line_word: str = "line"
+    decimal: str | None = "."
+    """The mark to assume in a column whose own values allow both."""
+    decimal_given: bool = False
+    missing: tuple[str, ...] = ()
+    notices: list[Notice] = field(default_factory=list)
+
+    def note(self, code: str, columns: Iterable[str], message: str) -> None:
+        self.notices.append(Notice(code=code, columns=list(columns), message=message))
+
+    def keep(self, rows: np.ndarray) -> Self:
+        return self if rows.all() else replace(self, cells=self.cells[rows])
+
+    def text(self, name: str) -> pd.Series:
+        """A column's cells without the spaces round them; NaN where empty or declared missing."""
+        cells = trimmed(as_text(self.cells[name]))
+        return cells.mask(cells.isin(["", *self.missing]))
+
+    def where(self, row: int, name: str) -> str:
+        line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
+        return f"{self.source}, data row {row + 1}{line}, column {quoted(name)}"
+
+    def named(self, wanted: str) -> str | None:
+        """The column of that name, or else the only one that differs just in case and spacing."""
+        if wanted in self.cells:
+            return wanted
+        matches = [name for name in self.cells if folded(name) == folded(wanted)]
+        if len(matches) > 1:
+            raise InputError(
+                f"{self.source}: {quoted(wanted)} could be {listed(map(quoted, matches))}. "
+                "Spell it exactly."
+            )
+        return matches[0] if matches else None
+
+    def find(self, wanted: str, role: str) -> str:
+        """A column by its name, or else by its position from 1."""
+        names = list(self.cells)
+        if name := self.named(wanted):
+            places = [str(place) for place, other in enumerate(self.written, 1) if other == name]
+            if len(places) > 1 and role in ("label", "group", "time"):
+                raise InputError(
+                    f"{self.source}: columns {listed(places)} are all named {quoted(name)}. "
+                    f"Give the {role} column by its position."
+                )
+            return name
+        if is_position(wanted):
+            if 0 < abs(place := int(wanted)) <= len(names):
+                return names[place - (place > 0)]
+            hint = f"Positions run from 1 to {len(names)}, and -1 is the last."
+        elif any(self.written):
+            hint = suggest(wanted, (name[:60] for name in names))
+        else:
+            hint = f"It has no header: give a position from 1 to {len(names)}, or -1 for the last."
+        raise InputError(f"{self.source} has no {role} column {quoted(wanted)}. {hint}")
+
+
+def is_position(wanted: str) -> bool:
+    return bool(re.fullmatch(r"-?[0-9]{1,9}", wanted.strip()))
+
+
+def folded(name: str) -> str:
+    """What is left of a name without its letter case and spacing."""
+    return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
+
+
+def trimmed(cells: pd.Series) -> pd.Series:
+    return cells.str.strip(_BLANKS)
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """Stored numbers are spelled as a person would: 3, not 3.0."""
+    if column.dtype.kind == "f":
+        spelled = pa.array(column, from_pandas=True).cast(pa.string())
+        return pd.Series(spelled, column.index, dtype="str")
+    return column.astype("str")
+
+
+def named_sheet(source: str, cells: pd.DataFrame, header: Iterable[str]) -> Sheet:
+    """Give every column a name of its own, as near to the written one as can be."""
+    written = [re.sub(r"\s*[\r\n]\s*", " ", name.strip(_BLANKS)) for name in header]
+    reserved, names, repeats = set(written), dict[str, None](), dict[str, int]()
+    renamed = []
+    for place, given in enumerate(written, 1):
+        name = stem = given.replace("drivebench:", "drivebench ") or f"column {place}"
+        while name in names or (name != given and name in reserved):
+            repeats[stem] = repeats.get(stem, 1) + 1
+            name = f"{stem} ({repeats[stem]})"
+        names[name] = None
+        if given and name != given:
+            renamed.append(name)
+    sheet = Sheet(source, cells.set_axis(list(names), axis=1).reset_index(drop=True), written)
+    if renamed:
+        sheet.note(
+            "repeated-name",
+            renamed,
+            f"Columns that repeat a name are kept as {listed(map(quoted, renamed))}.",
+        )
+    return sheet

@@ -1,0 +1,104 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from drivebench.core.config.datasets import Reading
+from drivebench.core.errors import InputError, suggest
+from drivebench.core.info import Notice
+from drivebench.core.words import listed, quoted
+from drivebench.sources.tables import limits
+from drivebench.sources.tables.grid import Grid, collect
+from drivebench.sources.tables.layout import TOP
+from drivebench.sources.tables.numbers import shown_mark
+from drivebench.sources.tables.sheet import folded
+
+
+def read(source: str, content: bytes, reading: Reading, expected: Sequence[str]) -> Grid:
+    try:
+        _check_extent(source, content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if reading.sheet:
+            name = _sheet_name(source, book.sheet_names, reading.sheet)
+            if grid := _grid(source, book, name, reading.decimal):
+                return grid
+            raise InputError(f"{source}: the sheet {quoted(name)} is empty.")
+        grids = {
+            sheet.name: grid
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
+            and sheet.visible == SheetVisibleEnum.Visible
+            and (grid := _grid(source, book, sheet.name, reading.decimal))
+        }
+    except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{source} cannot be read as an Excel workbook: {error}") from None
+    if not grids:
+        raise InputError(f"{source} is empty.")
+    tables = [name for name, grid in grids.items() if min(grid.cells.shape) > 1] or list(grids)
+    tables = [name for name in tables if _holds(grids[name], expected)] or tables
+    if len(tables) > 1:
+        raise InputError(
+            f"{source} has tables on the sheets {listed(map(quoted, tables), most=12)}. "
+            "Choose one with --sheet."
+        )
+    grid = grids.pop(tables[0])
+    if grids:
+        others = listed(map(quoted, grids))
+        message = f"Read the sheet {quoted(tables[0])}, not {others}. --sheet chooses another."
+        grid.notices.append(Notice(code="sheet", message=message))
+    return grid
+
+
+def _check_extent(source: str, content: bytes) -> None:
+    """The reader holds a sheet as a full rectangle, so one stray far-off cell fills the memory."""
+    if not content.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as part:
+                    found = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+                if found:
+                    letters = enumerate(reversed(found[1]))
+                    columns = sum((letter - 64) * 26**power for power, letter in letters)
+                    limits.check_shape(source, int(found[2]), columns)
+
+
+def _sheet_name(source: str, names: list[str], wanted: str) -> str:
+    positions = {str(place): name for place, name in enumerate(names, 1)}
+    known = positions | {folded(name): name for name in names}
+    if folded(wanted) not in known:
+        raise InputError(f"{source} has no sheet {quoted(wanted)}. {suggest(wanted, names)}")
+    return wanted if wanted in names else known[folded(wanted)]
+
+
+def _grid(source: str, book: CalamineWorkbook, name: str, decimal: str | None) -> Grid | None:
+    """None for a blank sheet. Stored numbers get the decimal mark of those typed as text."""
+    sheet = book.get_sheet_by_name(name)
+    limits.check_shape(source, sheet.height, sheet.width)
+    first = sheet.start[0] + 1 if sheet.start else 1
+    values = sheet.to_python()
+    if not any(str(cell).strip() for row in values for cell in row):
+        return None
+    typed = [cell for row in values for cell in row if isinstance(cell, str)]
+    mark = decimal or shown_mark(typed) or "."
+    rows = ([_text(value, mark) for value in row] for row in values)
+    return replace(collect(source, enumerate(rows, first), separator=None), decimal=mark)
+
+
+def _text(value: object, mark: str) -> str:
+    if isinstance(value, float):
+        return str(value).removesuffix(".0").replace(".", mark)
+    return str(value)
+
+
+def _holds(grid: Grid, expected: Sequence[str]) -> bool:
+    """Whether a row near the top has all the expected names."""
+    wanted = set(map(folded, expected))
+    return any(wanted <= set(map(folded, row)) for row in grid.cells.head(TOP).to_numpy())
