@@ -70,8 +70,7 @@ CLASSIFIERS = {
         "medium",
         {"n_estimators": 100, "max_depth": 3, "learning_rate": 0.1},
         {"max_depth": [2, 3, 6], "learning_rate": [0.1, 0.3], "colsample_bytree": [0.5, 1.0]},
-        fast="drivebench.models.fast.boost.FastXGBClassifier",
-        seconds=4,
+        seconds=5,
     ),
     "perceptron": Classifier(
         "Perceptron",

@@ -97,7 +97,8 @@ def selector(config: Config, name: str, place: str = "selectors") -> tuple[Metho
                 raise refusal(place, f"{target!r}: the percentage must lie between 1 and 99.")
             method = _built_in(name, family, PCA, {"n_components": size / 100} | params)
         elif family in RANKINGS:
-            method = _built_in(name, family, RANKINGS[family], {"engine": config.engine} | params)
+            engine = {"engine": config.engine} if family == "stable" else {}
+            method = _built_in(name, family, RANKINGS[family], engine | params)
         if family in ("pca", *RANKINGS):
             method.title = (PCA if family == "pca" else RANKINGS[family]).title.format(size)
             return method, None if family == "pca" else size

@@ -1,4 +1,4 @@
-"""Subclasses of scikit-learn's and XGBoost's estimators that reach the same answers sooner.
+"""Subclasses of scikit-learn's estimators that reach the same answers sooner.
 
 After `fit`, `engine_` is "fast", or "library" where the parent class did the work.
 """

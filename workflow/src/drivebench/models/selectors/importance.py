@@ -7,10 +7,6 @@ import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 from xgboost import XGBClassifier
 
-from drivebench.models.fast.boost import FastXGBClassifier
-
-ENGINES = {"fast": FastXGBClassifier, "library": XGBClassifier}
-
 
 def rank(
     X: np.ndarray,
@@ -21,9 +17,9 @@ def rank(
     n_estimators: PositiveInt,
     max_depth: PositiveInt,
     learning_rate: PositiveFloat,
-    engine: Literal["fast", "library"] = "library",
+    engine: Literal["fast", "library"] = "library",  # a released key; XGBoost has only one
 ) -> Iterator[np.ndarray]:
-    model = ENGINES[engine](
+    model = XGBClassifier(
         n_estimators=n_estimators,
         max_depth=max_depth,
         learning_rate=learning_rate,
@@ -44,7 +40,7 @@ def eliminate(
     n_estimators: PositiveInt,
     max_depth: PositiveInt,
     learning_rate: PositiveFloat,
-    engine: Literal["fast", "library"] = "library",
+    engine: Literal["fast", "library"] = "library",  # a released key; XGBoost has only one
 ) -> Iterator[np.ndarray]:
     """The whole path of scikit-learn's `RFE`, which can only stop at one size.
 
@@ -58,7 +54,7 @@ def eliminate(
     }
     columns = np.arange(X.shape[1])
     while True:
-        (order,) = rank(X[:, columns], y, groups, seed, engine=engine, **settings)
+        (order,) = rank(X[:, columns], y, groups, seed, **settings)
         yield columns[order]
         if len(columns) - drop <= 1:
             return
