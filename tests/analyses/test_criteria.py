@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from drivebench.analyses.robustness import mislabelled, with_noise
+from drivebench.analyses.robustness.compute import mislabelled, with_noise
 from drivebench.analyses.sampling import some_rows
 from drivebench.core.errors import InputError
 from drivebench.page.blocks import Figure, Note, Table

@@ -10,15 +10,15 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 from xgboost import XGBClassifier
 
-from drivebench.analyses.decision_regions import decision_regions
-from drivebench.analyses.loss_curves import loss_curves
-from drivebench.analyses.validation_curves import DEFAULTS, validation_curves
-from drivebench.sources import lectures
+from built_in import built_in
+from drivebench.analyses.decision_regions.compute import decision_regions
+from drivebench.analyses.loss_curves.compute import loss_curves
+from drivebench.analyses.validation_curves.compute import DEFAULTS, validation_curves
 from explaining_cases import dataset, subject
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
-OVERLAP = lectures.gaussians("gaussians", 0, rows=450)
+OVERLAP = built_in("gaussians", 0, rows=450)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +55,7 @@ def test_the_deep_mlp_marks_the_epoch_that_early_stopping_kept():
 
 
 def test_test_rows_that_stand_in_for_validation_rows_do_not_steer_the_deep_mlp():
-    cell = subject(lectures.gaussians("gaussians", 0, rows=90), "deep_mlp", max_iter=20)
+    cell = subject(built_in("gaussians", 0, rows=90), "deep_mlp", max_iter=20)
     curve = loss_curves(cell)
     assert set(curve["validation"]) == {"test rows"}
     assert curve["train_loss"].tolist() == cell.fit(0).estimator.loss_curve_
@@ -93,13 +93,13 @@ def test_any_setting_can_vary_and_a_refused_value_costs_only_its_own_point():
 def test_every_default_curve_can_be_drawn_on_a_small_table(name):
     few = {"n_estimators": 3} if name in ("random_forest", "adaboost", "xgboost") else {}
     few = {"max_iter": 3} if name in ("mlp", "deep_mlp", "gradient_boosting") else few
-    curve = validation_curves(subject(lectures.xor("xor", 0, rows=45), name, **few), folds=1)
+    curve = validation_curves(subject(built_in("xor", 0, rows=45), name, **few), folds=1)
     assert len(curve) >= 5
     assert set(curve["status"]) == {"ok"}, curve["cause"].dropna().tolist()
 
 
 def test_the_regions_of_one_neighbour_are_its_voronoi_cells_in_the_tables_units():
-    points = lectures.moons("moons", 0, rows=40)
+    points = built_in("moons", 0, rows=40)
     X = points.X * [1000, 0.01] + [5000, 0]
     data = dataset(X, np.array(["left", "right"])[points.y])
     grid = decision_regions(subject(data, "nn1", "standard"), resolution=20)

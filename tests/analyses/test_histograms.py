@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy.stats import cauchy
 
-from drivebench.analyses.histograms import histograms
-from drivebench.analyses.tube import tube_edges
+from drivebench.analyses.histograms.compute import histograms
+from drivebench.analyses.histograms.tube import tube_edges
 from drivebench.report.figures.histograms import class_histograms
 from explaining_cases import dataset, subject
 

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-
 from drivebench.analyses.catalog.explaining import EXPLAINING
+
 from drivebench.page.blocks import Note
 from drivebench.page.style import theme
 from drivebench.report import pages

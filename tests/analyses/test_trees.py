@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 from sklearn.tree import DecisionTreeClassifier
 
-from drivebench.analyses.tree_pruning import tree_pruning
-from drivebench.analyses.tree_rules import tree_rules
+from built_in import built_in
+from drivebench.analyses.tree_pruning.compute import tree_pruning
+from drivebench.analyses.tree_rules.compute import tree_rules
 from drivebench.evaluate.fit import fit
-from drivebench.sources import lectures
 from explaining_cases import dataset, subject
 
 # Quinlan (1986), Induction of Decision Trees, table 1.
@@ -118,7 +118,7 @@ def test_a_threshold_is_short_and_in_the_tables_units():
 
 
 def test_components_are_not_passed_off_as_columns():
-    nodes = tree_rules(subject(lectures.moons("moons", 0), "tree", "standard", "pca99"))
+    nodes = tree_rules(subject(built_in("moons", 0), "tree", "standard", "pca99"))
     assert nodes["question"].dropna().str.match("component [12] <= ").all()
     assert nodes["feature"].isna().all()
 
@@ -130,7 +130,7 @@ def test_a_tree_without_a_question_has_one_rule():
 
 def test_the_smaller_trees_are_those_that_scikit_learn_grows():
     # With one feature and no repeated value, no seed decides between equally good splits.
-    full = lectures.gaussians("gaussians", 0, rows=300)
+    full = built_in("gaussians", 0, rows=300)
     cell = subject(dataset(full.X[["x1"]], full.y.astype(str)), "tree")
     found = tree_pruning(cell).query("fold == 1")
     train, test = cell.train(1), cell.test(1)

@@ -8,15 +8,15 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from built_in import built_in
 from drivebench.core.errors import InputError
-from drivebench.sources.synthetic import generate
 
 CHANCE = 1 / 11
 
 
 @pytest.fixture(scope="module", params=[0, 1])
 def data(request):
-    return generate("synthetic", request.param, rows=1320)
+    return built_in("synthetic", request.param, rows=1320)
 
 
 def shuffled(data, *steps):
@@ -31,7 +31,7 @@ def blocks_held_out(data, *steps):
 
 @pytest.mark.parametrize("rows", [22, 23, 131, 1000])
 def test_any_size_has_the_drive_datas_shape(rows):
-    data = generate("synthetic", 0, rows=rows)
+    data = built_in("synthetic", 0, rows=rows)
     counts = np.bincount(data.y)
     assert data.X.shape == (rows, 48)
     assert len(counts) == 11 and np.ptp(counts) <= 1
@@ -47,7 +47,7 @@ def test_every_class_has_twelve_contiguous_blocks(data):
 
 
 def test_the_seed_decides_the_values():
-    first, again, other = (generate("synthetic", seed, rows=100).X for seed in (3, 3, 4))
+    first, again, other = (built_in("synthetic", seed, rows=100).X for seed in (3, 3, 4))
     assert first.equals(again)
     assert not (first == other).any(axis=None)
 
@@ -74,7 +74,7 @@ def test_copies_are_redundant_and_noise_is_useless(data):
 
 def test_shuffled_folds_flatter_as_much_as_the_blocks_are_strong():
     def flattery(strength):
-        data = generate("synthetic", 0, rows=1320, block_strength=strength)
+        data = built_in("synthetic", 0, rows=1320, block_strength=strength)
         steps = StandardScaler(), KNeighborsClassifier()
         return shuffled(data, *steps) - blocks_held_out(data, *steps)
 
@@ -96,4 +96,4 @@ def test_shuffled_folds_flatter_as_much_as_the_blocks_are_strong():
 )
 def test_an_impossible_setting_is_refused_by_name(key, value):
     with pytest.raises(InputError, match=key):
-        generate("synthetic", 0, **{key: value})
+        built_in("synthetic", 0, **{key: value})

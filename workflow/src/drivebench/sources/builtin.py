@@ -1,10 +1,11 @@
-"""The generated datasets, by name.
+"""The built-in datasets, by name.
 
-Each is a function `(name, seed, **settings) -> Dataset`, whose keyword arguments are the keys that
-the dataset's entry in the config may have.
+Each is a function `(name, config, **settings) -> Dataset`. Its keyword arguments are the keys that
+the dataset's entry in the config may have, and its docstring's first line describes it.
 """
 
-GENERATORS = {
+BUILT_IN = {
+    "sensorless": "drivebench.studies.sensorless.data.load",
     "synthetic": "drivebench.sources.synthetic.generate",
     "separable": "drivebench.sources.lectures.separable",
     "xor": "drivebench.sources.lectures.xor",
@@ -12,3 +13,4 @@ GENERATORS = {
     "circles": "drivebench.sources.lectures.circles",
     "gaussians": "drivebench.sources.lectures.gaussians",
 }
+GENERATORS = {name: path for name, path in BUILT_IN.items() if name != "sensorless"}

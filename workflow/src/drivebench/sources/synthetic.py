@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from drivebench.core.config.model import Config
 from drivebench.core.errors import InputError
 from drivebench.core.info import DatasetInfo, Feature
 from drivebench.records.dataset import Dataset
@@ -11,8 +12,10 @@ CLASSES, BLOCKS = 11, 12
 SIGNAL, REDUNDANT, NOISE = 16, 20, 12
 
 
-def generate(name: str, seed: int, *, rows: int = 5500, block_strength: float = 1.0) -> Dataset:
-    """11 classes, sorted, each recorded in 12 blocks.
+def generate(
+    name: str, config: Config, *, rows: int = 5500, block_strength: float = 1.0
+) -> Dataset:
+    """Generated rows like the drive data: 11 classes, sorted, each recorded in 12 blocks.
 
     16 features carry the class, 20 are noisy copies of those, and 12 are noise on scales so large
     that they drown the rest until the data is scaled. `block_strength` shifts each recording by a
@@ -22,7 +25,7 @@ def generate(name: str, seed: int, *, rows: int = 5500, block_strength: float = 
         raise InputError(f"{name}: rows must be a whole number of at least {2 * CLASSES}.")
     if not isinstance(block_strength, int | float) or not 0 <= block_strength < np.inf:
         raise InputError(f"{name}: block_strength must be a number of at least 0.")
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(config.seed)
     centres = random.normal(scale=1.3, size=(CLASSES, SIGNAL))
     offsets = random.normal(scale=block_strength, size=(CLASSES, BLOCKS, SIGNAL))
     scales = 10 ** np.r_[random.uniform(-4, 0, SIGNAL + REDUNDANT), random.uniform(1, 3, NOISE)]
@@ -41,7 +44,7 @@ def generate(name: str, seed: int, *, rows: int = 5500, block_strength: float = 
         name=name,
         title="Synthetic drive data",
         origin="synthetic",
-        source=f"generated with seed {seed} and block strength {block_strength:g}",
+        source=f"generated with seed {config.seed} and block strength {block_strength:g}",
         rows=rows,
         features=[Feature(name=feature) for feature in names],
         classes={str(code + 1): count for code, count in enumerate(np.bincount(y).tolist())},

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from pydantic import PositiveInt
 
+from drivebench.analyses.histograms.tube import tube_edges
 from drivebench.analyses.subject import Subject
-from drivebench.analyses.tube import tube_edges
 from drivebench.models.selectors.importance import rank
 from drivebench.models.steps import RANKINGS
 from drivebench.records.dataset import Dataset

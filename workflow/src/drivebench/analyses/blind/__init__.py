@@ -1,0 +1,1 @@
+"""The blind test of the chosen model."""

@@ -1,0 +1,1 @@
+from drivebench.analyses import ANALYSES, BLIND, Analysis  # noqa: F401

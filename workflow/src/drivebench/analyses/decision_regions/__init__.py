@@ -1,0 +1,1 @@
+"""What each classifier predicts where."""

@@ -1,0 +1,1 @@
+"""The most important features, class by class."""

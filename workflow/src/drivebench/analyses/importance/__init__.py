@@ -1,0 +1,1 @@
+"""The features that the models rely on."""

@@ -1,0 +1,1 @@
+"""The score and the times against the number of training rows."""

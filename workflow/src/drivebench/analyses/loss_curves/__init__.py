@@ -1,0 +1,1 @@
+"""The loss while a model trains."""

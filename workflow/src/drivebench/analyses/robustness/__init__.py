@@ -1,0 +1,1 @@
+"""The score under noise and under wrong labels."""

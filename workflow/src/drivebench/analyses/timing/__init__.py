@@ -1,0 +1,1 @@
+"""XGBoost's training time on each feature set."""

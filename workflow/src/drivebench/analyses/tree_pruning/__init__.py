@@ -1,0 +1,1 @@
+"""A decision tree's accuracy against its size."""

@@ -1,0 +1,1 @@
+"""What a decision tree has learnt."""
