@@ -22,7 +22,7 @@ from drivebench.studies.sensorless.data import load_arrays
 from measure import ROOT, machine
 
 SEED = 0
-CLASSIFIERS = ["svm", "mlp", "xgboost", "knn"]
+CLASSIFIERS = ["svm", "mlp", "knn"]
 SCALINGS = ["raw", "minmax", "standard"]
 CONFIGS = {engine: Config(datasets=["sensorless"], engine=engine) for engine in ("library", "fast")}
 

@@ -10,18 +10,18 @@ from sklearn.utils.estimator_checks import check_estimator
 from drivebench.core.config.model import Config
 from drivebench.models.build import Relabelled, build
 from drivebench.models.classifiers import CLASSIFIERS
-from drivebench.models.fast import boost, knn, mlp, svm
+from drivebench.models.fast import knn, mlp, svm
 from drivebench.plan import methods
 from fast_cases import table
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-MODULES = {"svm": svm, "mlp": mlp, "xgboost": boost, "knn": knn}
-BRIEF = {"mlp": {"max_iter": 10}, "xgboost": {"n_estimators": 4}, "knn": {"algorithm": "brute"}}
+MODULES = {"svm": svm, "mlp": mlp, "knn": knn}
+BRIEF = {"mlp": {"max_iter": 10}, "knn": {"algorithm": "brute"}}
 
 
 @pytest.fixture
 def any_size(monkeypatch):
-    for module in (svm, boost, knn):
+    for module in (svm, knn):
         monkeypatch.setattr(module, "MIN_ROWS", 0)
 
 
@@ -68,7 +68,7 @@ def test_without_numba_a_refit_is_the_librarys(name, any_size, monkeypatch):
 @pytest.mark.parametrize("name", [name for name, entry in CLASSIFIERS.items() if entry.fast])
 def test_the_switch_selects_the_librarys_own_class(name):
     theirs = type(model(name, "library"))
-    assert theirs.__module__.startswith(("sklearn.", "xgboost."))
+    assert theirs.__module__.startswith("sklearn.")
     assert type(model(name)).__bases__ == (theirs,)
 
 
@@ -80,6 +80,19 @@ def test_the_switch_selects_the_librarys_own_class(name):
 def test_a_wrapper_tells_which_engine_trained_its_members(name, settings, engine, any_size):
     X, y, _, _ = table(rows=300)
     assert Relabelled(model(name, engine, **{name: settings})).fit(X, y).engine_ == engine
+
+
+@pytest.mark.parametrize("engine", ["fast", "library"])
+@pytest.mark.parametrize(
+    ("name", "method"), [("svm", "decision_function"), ("knn", "predict_proba")]
+)
+def test_one_pass_names_the_classes_of_a_fold_that_lacks_some(name, method, engine, any_size):
+    X, y, unseen, _ = table(rows=300, queries=100)
+    fitted = Relabelled(model(name, engine)).fit(X, 2 * y + 1)
+    labels, values = fitted.predict_with_values(unseen)
+    assert np.array_equal(labels, fitted.predict(unseen))
+    assert set(labels) == {1, 3, 5, 7}
+    assert np.array_equal(values, getattr(fitted, method)(unseen) if engine == "fast" else None)
 
 
 @pytest.mark.parametrize("engine", ["fast", "library"])

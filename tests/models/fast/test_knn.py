@@ -12,8 +12,13 @@ def assert_same_votes(X, y, unseen, engine="fast", **settings):
         kind(**settings).fit(X, y) for kind in (FastKNeighborsClassifier, KNeighborsClassifier)
     )
     assert ours.engine_ == engine
-    assert np.array_equal(ours.predict_proba(unseen), theirs.predict_proba(unseen))
-    assert np.array_equal(ours.predict(unseen), theirs.predict(unseen))
+    labels, shares = theirs.predict(unseen), theirs.predict_proba(unseen)
+    for found in [
+        (ours.predict(unseen), ours.predict_proba(unseen)),
+        ours.predict_with_values(unseen),
+    ]:
+        assert np.array_equal(found[0], labels)
+        assert np.array_equal(found[1], shares)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -94,6 +94,32 @@ def test_libsvm_can_predict_from_the_fitted_attributes(kind, monkeypatch):
     assert model.predict(unseen).tolist() == labels.tolist()
 
 
+@pytest.mark.parametrize("rows", [300, 1000], ids=["libsvm", "kernel"])
+@pytest.mark.parametrize("kind", ["plain", "eleven classes", "few values"])
+def test_one_pass_gives_what_predict_and_decision_function_give(kind, rows):
+    X, y, unseen, _ = table(kind, rows, queries=300)
+    model = FastSVC().fit(X, y.astype(str))
+    labels, values = model.predict_with_values(unseen)
+    assert np.array_equal(labels, model.predict(unseen))
+    assert np.array_equal(values, model.decision_function(unseen))
+
+
+@pytest.mark.parametrize(
+    ("kind", "settings"),
+    [
+        ("two classes", {}),
+        ("plain", {"break_ties": True}),
+        ("plain", {"decision_function_shape": "ovo"}),
+    ],
+)
+def test_one_pass_gives_no_values_where_they_are_not_the_votes(kind, settings):
+    X, y, unseen, _ = table(kind, 300, queries=300)
+    model = FastSVC(**settings).fit(X, y)
+    labels, values = model.predict_with_values(unseen)
+    assert np.array_equal(labels, model.predict(unseen))
+    assert values is None
+
+
 def test_a_cache_that_overflows_changes_nothing(monkeypatch):
     X, y, _, _ = table()
     roomy = FastSVC().fit(X, y)

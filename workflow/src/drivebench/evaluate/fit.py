@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 from drivebench.core.recipe import Method, Recipe
 from drivebench.evaluate.tune import tune
 from drivebench.models.fast.support import working_time
-from drivebench.models.pipeline import build_pipeline, preparation
+from drivebench.models.pipeline import build_pipeline, fit_params, inputs, preparation
 from drivebench.records.dataset import Dataset
 from drivebench.records.outcome import FeatureRanking, FoldOutcome
 
@@ -18,7 +18,7 @@ from drivebench.records.outcome import FeatureRanking, FoldOutcome
 @dataclass(frozen=True)
 class Fitted:
     pipeline: Pipeline
-    """From a DataFrame of the features to positions in the dataset's classes."""
+    """From `inputs` to positions in the dataset's classes."""
     outcome: FoldOutcome
 
     @property
@@ -59,7 +59,7 @@ def fit(
         recipe = with_params(recipe, outcome.tuned)
 
     pipeline = build_pipeline(recipe, train.info, kept, impute)
-    X = train.X
+    X = inputs(recipe, train)
     for name, step in pipeline.steps[:-1]:
         start = working_time()
         X = step.fit_transform(X, train.y)
@@ -68,7 +68,7 @@ def fit(
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", ConvergenceWarning)
         start = working_time()
-        model = pipeline["classify"].fit(X, train.y)
+        model = pipeline["classify"].fit(X, train.y, **fit_params(recipe, train))
         outcome.fit_seconds = working_time() - start
     outcome.converged = not any(issubclass(each.category, ConvergenceWarning) for each in caught)
     outcome.n_features = X.shape[1]

@@ -45,7 +45,7 @@ class Relabelled(ClassifierMixin, BaseEstimator):
         self.estimator = estimator
         self.labels = labels
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, **params: Any) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         self.estimator_ = clone(self.estimator)
         for key, weights in self.estimator_.get_params().items():
@@ -53,7 +53,7 @@ class Relabelled(ClassifierMixin, BaseEstimator):
                 by_class = [weights.get(self.labels[place], 1) for place in self.classes_]
                 self.estimator_.set_params(**{key: dict(enumerate(by_class))})
         try:
-            self.estimator_.fit(X, codes)
+            self.estimator_.fit(X, codes, **params)
         except ValueError:
             if len(self.classes_) > 1:
                 raise

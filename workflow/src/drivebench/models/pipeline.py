@@ -1,15 +1,18 @@
 """The one function that builds a cell's model, for evaluation, tuning and export alike."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder
+from sklearn.utils.validation import has_fit_parameter
 
 from drivebench.core.info import DatasetInfo, Feature
 from drivebench.core.recipe import Recipe
 from drivebench.models.build import Relabelled, build
+from drivebench.records.dataset import Dataset
 
 MOST_CATEGORIES = 50
 """A categorical column's rarer values beyond this many share one encoded column."""
@@ -32,6 +35,21 @@ def build_pipeline(
         steps.append(("reduce", build(recipe.selector, recipe.seed)))
     model = Relabelled(build(recipe.classifier, recipe.seed), list(info.classes))
     return Pipeline([*steps, ("classify", model)])
+
+
+def inputs(recipe: Recipe, data: Dataset) -> Any:
+    """What the recipe's pipeline takes: the DataFrame of features, or the array of signals."""
+    if not getattr(recipe, "signal", False):
+        return data.X
+    if data.signals is None:
+        raise ValueError(f"{recipe.classifier.name} needs recordings, and was given a table.")
+    return data.signals
+
+
+def fit_params(recipe: Recipe, data: Dataset) -> dict[str, Any]:
+    """What the step `classify` takes beside the samples: a network is told their recordings."""
+    wanted = has_fit_parameter(recipe.classifier.load(), "recordings")
+    return {"recordings": data.recordings} if wanted else {}
 
 
 def preparation(features: Sequence[Feature], impute: bool = True) -> ColumnTransformer:

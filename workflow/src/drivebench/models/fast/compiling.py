@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite.binding import get_host_cpu_name
 from numba import njit
+from numba.core.caching import FunctionCache
 from numba.core.codegen import get_host_cpu_features
 
 # For a function that only kernels call. It is cached as part of them.
@@ -23,6 +24,18 @@ def _edition() -> str:
 _EDITION = _edition()
 
 
+class _Cache(FunctionCache):
+    """A folder that is full, or cannot be read, costs a compile and not the model."""
+
+    def load_overload(self, *args: Any) -> Any:
+        with suppress(OSError):
+            return super().load_overload(*args)
+
+    def save_overload(self, *args: Any) -> None:
+        with suppress(OSError):
+            super().save_overload(*args)
+
+
 def kernel(function: Callable) -> Any:
     """For a function that Python calls, always with the same types.
 
@@ -33,5 +46,5 @@ def kernel(function: Callable) -> Any:
     function.__qualname__ += f"_{_EDITION}"
     compiled = helper(function)
     with suppress(RuntimeError):  # no folder is writable, so every job compiles
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return compiled

@@ -95,19 +95,15 @@ _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
 
-def _element(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array, index = signature.args[:2]
     positions = [
         context.cast(builder, value, source, types.intp)
         for value, source in zip(cgutils.unpack_tuple(builder, args[1]), index, strict=True)
     ]
     data = context.make_array(array)(context, builder, args[0])
-    return cgutils.get_item_pointer(context, builder, array, data, positions)
-
-
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    vector = context.get_value_type(Vector(signature.args[0].dtype))
-    return builder.bitcast(_element(context, builder, signature, args), vector.as_pointer())
+    element = cgutils.get_item_pointer(context, builder, array, data, positions)
+    return builder.bitcast(element, context.get_value_type(Vector(array.dtype)).as_pointer())
 
 
 @intrinsic
@@ -126,22 +122,6 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
     fits = array.layout == "C" and value == Vector(array.dtype)
-    return (types.void(array, index, value), emit) if fits else None
-
-
-@intrinsic
-def add_complex(_: Any, array: Any, index: Any, value: Any) -> Any:
-    """`array[index] += value` for complex128 in one addition, where numba would use two."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        both = ir.VectorType(ir.DoubleType(), 2)
-        pointer = builder.bitcast(_element(context, builder, signature, args), both.as_pointer())
-        parts = both(None)
-        for lane, part in enumerate(cgutils.unpack_tuple(builder, args[2], 2)):
-            parts = builder.insert_element(parts, part, ir.IntType(32)(lane))
-        builder.store(builder.fadd(builder.load(pointer, align=8), parts), pointer, align=8)
-
-    fits = array.dtype == value == types.complex128
     return (types.void(array, index, value), emit) if fits else None
 
 

@@ -38,7 +38,8 @@ class FastSVC(SVC):
     def predict_with_values(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
         """`predict` and `decision_function` from one pass over the support vectors."""
         count = len(self.classes_)
-        if count == 2 or self.break_ties or hasattr(self, "predict_proba"):
+        of_votes = count > 2 and self.decision_function_shape == "ovr" and not self.break_ties
+        if not of_votes or hasattr(self, "predict_proba"):
             return self.predict(X), None
         pairs = self._decision_function(X)
         return self.classes_[_vote(pairs, count)], _ovr_decision_function(pairs < 0, -pairs, count)
