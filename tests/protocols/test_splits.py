@@ -1,5 +1,6 @@
 """The protocols keep their promises on any table."""
 
+import inspect
 from dataclasses import replace
 
 import numpy as np
@@ -7,11 +8,15 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedKFold
 
+from drivebench.checks.rows import ordered_rows
 from drivebench.core.config.parse import parse
 from drivebench.core.errors import InputError
+from drivebench.core.recipe import import_path
 from drivebench.plan import methods
-from drivebench.protocols.splits import make_folds
+from drivebench.protocols import PROTOCOLS
+from drivebench.protocols.splits import grouped, make_folds
 from drivebench.records.dataset import Dataset
 from drivebench.studies.sensorless import data as sensorless
 
@@ -63,6 +68,53 @@ def test_contiguous_leaves_a_gap_within_each_class():
     middle = folds("contiguous", table([0] * 9 + [1] * 9), folds=3, gap=2)[1]
     assert middle.test.tolist() == [3, 4, 5, 12, 13, 14]
     assert middle.train.tolist() == [0, 8, 9, 17]
+
+
+@pytest.mark.parametrize("faults", [range(400, 600, 3), [5, 410, 420], np.r_[100:110, 300:310]])
+def test_contiguous_cuts_the_file_where_faults_are_scattered_through_it(faults):
+    y = np.isin(np.arange(1000), faults).astype(int)
+    made = folds("contiguous", table(y), gap=3)
+    assert [fold.test.tolist() for fold in made] == np.arange(1000).reshape(5, -1).tolist()
+    assert made[1].train.tolist() == [*range(197), *range(403, 1000)]
+
+
+@pytest.mark.parametrize(
+    "y", [np.repeat([0, 1, 2], [500, 40, 7]), np.tile(np.repeat([0, 1, 2], 33), 2)]
+)
+def test_contiguous_cuts_each_class_where_classes_lie_in_blocks(y):
+    expected = [test.tolist() for _, test in StratifiedKFold(5).split(y, y)]
+    assert [fold.test.tolist() for fold in folds("contiguous", table(y))] == expected
+
+
+def test_contiguous_cuts_a_block_apart_from_classes_that_are_interleaved():
+    first = folds("contiguous", table([0] * 100 + [1, 2] * 25))[0]
+    assert first.test.tolist() == [*range(20), *range(100, 110)]
+
+
+def test_advice_names_a_protocol_as_trustworthy_only_if_it_runs():
+    data = table([0] * 50 + [1] * 50)
+    assert "Trust the contiguous" in next(ordered_rows(data, [])).message
+    message = next(ordered_rows(data, [], ["shuffled"])).message
+    assert "Trust" not in message and "Add the protocol contiguous" in message
+
+
+@pytest.mark.parametrize("by", [None, "load", "recording"])
+def test_each_level_is_held_out_whole_and_no_recording_is_cut(by):
+    row = np.arange(240)
+    recordings = np.where((row >= 55) & (row < 65), 99, row // 10)  # 99 lies in two machines
+    data = replace(table(row % 2, row // 60), recordings=recordings, levels={"load": row // 20 % 6})
+    names = {None: data.groups, "load": data.levels["load"], "recording": recordings}[by]
+    made = list(grouped(data, folds=3, leave_one_group_out=False, seed=0, by=by))
+    assert len(made) == 3
+    for train, test in made:
+        assert set(names[train]).isdisjoint(names[test])
+        assert set(recordings[train]).isdisjoint(recordings[test])
+
+
+@pytest.mark.parametrize("name", PROTOCOLS)
+def test_a_protocol_lists_the_settings_that_it_uses(name):
+    accepted = inspect.signature(import_path(PROTOCOLS[name].path)).parameters
+    assert set(PROTOCOLS[name].defaults) == set(accepted) - {"data", "seed", "by"}
 
 
 def test_forward_leaves_a_gap_before_the_test_rows():

@@ -1,6 +1,6 @@
 """Checks before training: what in a table would make its scores mislead. See docs/checks.md."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from drivebench.checks.classes import (
     class_in_one_group,
@@ -17,14 +17,16 @@ from drivebench.records.dataset import Dataset
 __all__ = ["check_blind", "has_ordered_rows", "run_checks"]
 
 
-def run_checks(data: Dataset, folds: int = 5) -> list[Notice]:
-    """What looks wrong, the gravest first. The same data always gives the same notices."""
+def run_checks(
+    data: Dataset, folds: int = 5, protocols: Collection[str] | None = None
+) -> list[Notice]:
+    """What looks wrong, the gravest first. `protocols` are those that the config names, if any."""
     indexes = list(index_columns(data))
     counters = _columns(indexes)
     return [
         *leaking_columns(data),
         *indexes,
-        *ordered_rows(data, counters),
+        *ordered_rows(data, counters, protocols),
         *duplicate_rows(data, counters),
         *imbalance(data, folds),
         *rare_class(data, folds),

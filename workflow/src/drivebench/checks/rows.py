@@ -1,6 +1,6 @@
 """Checks for rows that are not independent of each other."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 import pandas as pd
@@ -16,20 +16,14 @@ SIGNIFICANCE = 3.5
 """In standard errors."""
 
 
-def ordered_rows(data: Dataset, counters: list[str]) -> Iterator[Notice]:
+def ordered_rows(
+    data: Dataset, counters: list[str], protocols: Collection[str] | None = None
+) -> Iterator[Notice]:
     """One column alone does not count: sorting a table by a column ties no rows together."""
     X = data.X.drop(columns=counters).select_dtypes("number")
     alike = _alike_columns(X, data.y)
     if len(alike) < max(min(2, X.shape[1]), X.shape[1] / 10, 1):
         return
-    advice = (
-        "Trust the score with whole groups held out."
-        if data.groups is not None
-        else "Trust the forward score, which trains on the past."
-        if data.time is not None
-        else "Trust the contiguous score, which holds out stretches of rows, or better, name the "
-        "recording with --group."
-    )
     yield Notice(
         code="ordered-rows",
         columns=list(alike.index),
@@ -37,9 +31,24 @@ def ordered_rows(data: Dataset, counters: list[str]) -> Iterator[Notice]:
             f"Neighbouring rows of a class are far more alike than random pairs in {len(alike)} "
             f"of {counted(X.shape[1], 'feature')} (rank correlation up to {alike.max():.2f}), as "
             "windows of one recording are. Shuffled folds put such neighbours on both sides, so "
-            f"their score is likely too high. {advice}"
+            f"their score is likely too high. {_advice(data, protocols)}"
         ),
     )
+
+
+def _advice(data: Dataset, protocols: Collection[str] | None) -> str:
+    remedies = {
+        "grouped": (data.groups is not None, "with whole groups held out"),
+        "by_recording": (data.recordings is not None, "with whole recordings held out"),
+        "forward": (data.time is not None, "that trains on the past"),
+        "contiguous": (True, "that holds out stretches of rows"),
+    }
+    possible = [name for name, (applies, _) in remedies.items() if applies]
+    running = [name for name in possible if not protocols or name in protocols]
+    name = (running or possible)[0]
+    verb = f"Trust the {name} score," if running else f"Add the protocol {name} for a score"
+    better = " Better still, name the recording with --group." * (possible == ["contiguous"])
+    return f"{verb}{' the one' * bool(running)} {remedies[name][1]}.{better}"
 
 
 def _alike_columns(X: pd.DataFrame, y: np.ndarray) -> pd.Series:

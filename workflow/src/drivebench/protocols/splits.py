@@ -16,6 +16,7 @@ from sklearn.model_selection import (
 
 from drivebench.core.errors import InputError
 from drivebench.core.recipe import Method
+from drivebench.protocols.units import group_names, streams, whole_groups
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 
@@ -71,16 +72,23 @@ def holdout(data: Dataset, *, test_share: float, repeats: int, seed: int) -> Pai
         yield np.r_[rest[train], np.flatnonzero(alone)], rest[test]
 
 
-def grouped(data: Dataset, *, folds: int, leave_one_group_out: bool, seed: int) -> Pairs:
-    """Groups that all hold every class are dealt out in turn; others so as to balance classes."""
-    if data.groups is None:
-        raise ValueError("it needs a column that names each row's group (--group).")
-    group, names = pd.factorize(data.groups)
-    if len(names) < 2:
-        raise ValueError("all rows are in one group, so there is none to hold out.")
-    count = len(names) if leave_one_group_out else min(folds, len(names))
-    complete = len(set(zip(group, data.y, strict=True))) == len(names) * len(np.unique(data.y))
-    if complete or count == len(names):
+def grouped(
+    data: Dataset, *, folds: int, leave_one_group_out: bool, seed: int, by: str | None = None
+) -> Pairs:
+    """Groups that all hold every class are dealt out in turn; others so as to balance classes.
+
+    `by` names a further level of groups, or "recording".
+    """
+    if (names := group_names(data, by)) is None:
+        what = "recording (--recording)" if by == "recording" else "group (--group)"
+        raise ValueError(f"it needs a column that names each row's {what}.")
+    group = whole_groups(names, data.recordings)
+    if (groups := group.max() + 1) < 2:
+        joined = " Groups that share a recording count as one." * (len(set(names)) > 1)
+        raise ValueError(f"all rows are in one group, so there is none to hold out.{joined}")
+    count = groups if leave_one_group_out else min(folds, groups)
+    complete = len(set(zip(group, data.y, strict=True))) == groups * len(np.unique(data.y))
+    if complete or count == groups:
         fold = group % count
         return ((np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in range(count))
     _need_rows(data, count)
@@ -89,9 +97,10 @@ def grouped(data: Dataset, *, folds: int, leave_one_group_out: bool, seed: int) 
 
 def contiguous(data: Dataset, *, folds: int, gap: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     _need_rows(data, folds)
-    place = pd.Series(data.y).groupby(data.y).cumcount()
-    for train, test in StratifiedKFold(folds).split(data.X, data.y):
-        stretch = place.iloc[test].groupby(data.y[test]).agg(["min", "max"]).reindex(data.y[train])
+    stream = streams(data.y, folds)
+    place = pd.Series(stream).groupby(stream).cumcount()
+    for train, test in StratifiedKFold(folds).split(data.X, stream):
+        stretch = place.iloc[test].groupby(stream[test]).agg(["min", "max"]).reindex(stream[train])
         near = place.iloc[train].to_numpy()
         near = (near >= stretch["min"].to_numpy() - gap) & (near <= stretch["max"].to_numpy() + gap)
         yield train[~near], test

@@ -10,6 +10,7 @@ import pandas as pd
 
 from drivebench.checks import check_blind, run_checks
 from drivebench.compare.metrics import fold_scores, pooled_scores
+from drivebench.compare.probabilities import PROBABILITY_METRICS, pooled_auc, probability_scores
 from drivebench.core import files
 from drivebench.core.info import Notice
 from drivebench.core.plan import Plan, Study
@@ -36,6 +37,7 @@ _METRICS_COLUMNS = {
     "engine": "str",
     "origin": "str",
     "cause": "str",
+    **dict.fromkeys(PROBABILITY_METRICS, "float64"),
 }
 
 
@@ -50,7 +52,8 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
         own = list(_fold_rows(job.cell, result, folds[job.cell.protocol]))
         pooled = pooled_scores(result)
         rows += own
-        compared += [row | pooled.get(row["fold"], {}) | {"pooled": bool(pooled)} for row in own]
+        whole = {"pooled": True, "roc_auc": pooled_auc(result)} if pooled else {"pooled": False}
+        compared += [row | pooled.get(row["fold"], {}) | whole for row in own]
         for name, table in cell_details(job, result, data):
             parts[name].append(_of_cell(job.cell, table))
     for name, table in _analyses(study):
@@ -70,7 +73,8 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
     files.write_csv(folder / "leaderboard.csv", board)
     files.write_parquet(folder / "folds.parquet", _test_folds(folds, data))
 
-    notices = run_checks(data, plan.config.splits.folds) + _short_of_features(study, board)
+    notices = run_checks(data, plan.config.splits.folds, plan.config.protocols)
+    notices += _short_of_features(study, board)
     if study.blind:
         notices += check_blind(data, Dataset.load(Path(study.blind.file)))
     run = Run(
@@ -90,10 +94,11 @@ def _typed(rows: list[dict[str, Any]], columns: dict[str, str]) -> pd.DataFrame:
 
 
 def _fold_rows(cell: Cell, result: CellResult, folds: list[Fold]) -> Iterator[dict[str, Any]]:
-    scores = fold_scores(result)
+    scores, more = fold_scores(result), probability_scores(result)
     for number, (outcome, fold) in enumerate(zip(result.folds, folds, strict=True)):
         sizes = {"fold": number, "n_train": len(fold.train), "n_test": len(fold.test)}
-        yield cell._asdict() | sizes | outcome.model_dump() | scores.get(number, {})
+        measured = scores.get(number, {}) | more.get(number, {})
+        yield cell._asdict() | sizes | outcome.model_dump() | measured
 
 
 def _analyses(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -110,7 +115,9 @@ def _analyses(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
 
 
 def _of_cell(cell: Cell, table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(**cell._asdict())[[*CELL, *table.columns]]
+    """A table that names its own cells keeps them."""
+    named = {key: value for key, value in cell._asdict().items() if key not in table}
+    return table.assign(**named)[[*CELL, *table.columns.drop(CELL, errors="ignore")]]
 
 
 def _test_folds(folds: dict[str, list[Fold]], data: Dataset) -> pd.DataFrame:

@@ -32,11 +32,8 @@ def cell_details(
     }
     yield "confusion", pd.DataFrame(counts)
     yield "per_class", pd.DataFrame({"label": labels, **metrics.per_class(matrix)})
-    if data.groups is not None:
-        group = data.groups[data.X.index.get_indexer(predictions["row"])]
-        hits = (predictions["truth"] == predictions["prediction"]).groupby(group, sort=False)
-        by_group = hits.agg(rows="size", accuracy="mean").reindex(pd.unique(data.groups)).dropna()
-        yield "groups", by_group.astype({"rows": int}).reset_index(names="group")
+    if levels := group_levels(data):
+        yield "groups", _groups(predictions, data, levels)
     if "score" in predictions and predictions["score"].notna().all() and matrix.sum(axis=1).all():
         yield "curves", _curves(predictions, data)
     if job.ranking and job.recipe.keep:
@@ -48,6 +45,26 @@ def cell_details(
             for parameter in job.recipe.search.space
         ]
         yield "tuning", pd.DataFrame(chosen, columns=["fold", "parameter", "value"])
+
+
+def group_levels(data: Dataset) -> dict[str, np.ndarray]:
+    """Each row's group by the name of the level. Without groups, recordings stand in."""
+    if data.groups is not None:
+        return {str(data.info.group): data.groups, **data.levels}
+    return {} if data.recordings is None else {"recording": data.recordings}
+
+
+def _groups(
+    predictions: pd.DataFrame, data: Dataset, levels: dict[str, np.ndarray]
+) -> pd.DataFrame:
+    rows, tables = data.X.index.get_indexer(predictions["row"]), []
+    hits = predictions["truth"].to_numpy() == predictions["prediction"].to_numpy()
+    for level, groups in levels.items():
+        codes, names = pd.factorize(groups)
+        tested, right = (np.bincount(codes[rows], each, len(names)) for each in (None, hits))
+        table = pd.DataFrame({"group": names, "rows": tested, "accuracy": right})[tested > 0]
+        tables.append(table.assign(accuracy=table["accuracy"] / table["rows"], level=level))
+    return pd.concat(tables)
 
 
 def _curves(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:

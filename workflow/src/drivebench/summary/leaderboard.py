@@ -7,6 +7,7 @@ import pandas as pd
 
 from drivebench.compare.folds import Difference, compare, holm, interval, verdict
 from drivebench.compare.metrics import METRICS
+from drivebench.compare.probabilities import PROBABILITY_METRICS
 from drivebench.records.results import CELL
 
 _AVERAGED = [
@@ -17,6 +18,7 @@ _AVERAGED = [
     "select_seconds",
     "tune_seconds",
     "model_bytes",
+    *PROBABILITY_METRICS,
 ]
 
 
@@ -45,6 +47,7 @@ def _ranked(metrics: pd.DataFrame, metric: str, rope: float) -> pd.DataFrame:
         tests["p_holm"] = holm(tests["p_value"].to_numpy())
         tests["verdict"] = list(map(verdict, tests["p_holm"], tests["p_equivalent"]))
         board.loc[tests.index, tests.columns] = tests
+    board = board[[*board.columns.drop(PROBABILITY_METRICS), *PROBABILITY_METRICS]]
     return board.astype({"rank": "Int64", "verdict": "str", "cause": "str"})
 
 

@@ -18,17 +18,27 @@ MOST_GROUPS, MOST_MODELS = 24, 6
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
-    study, names = results.run.study, Names(results.run.study)
-    protocol = "grouped" if "grouped" in study.splits else study.protocol
-    best = lookup.champions(results, protocol).head(MOST_MODELS)
-    if "groups" not in results.tables or best.empty:
+    if "groups" not in results.tables:
         return
     table = results.table("groups")
+    if "level" not in table:  # results of a release that knew one level
+        table["level"] = results.run.info.group
+    for number, (level, rows) in enumerate(table.groupby("level", sort=False)):
+        yield from _level(results, str(level), rows, f"groups-{number + 1}" if number else "groups")
+
+
+def _level(results: StudyResults, column: str, table: pd.DataFrame, name: str) -> Iterator[Block]:
+    study, names = results.run.study, Names(results.run.study)
+    own = "grouped" if column == results.run.info.group else f"by_{column}"
+    protocol = own if own in study.splits else study.protocol
+    best = lookup.champions(results, protocol).head(MOST_MODELS)
+    if best.empty:
+        return
     cells = [lookup.cell_of(row) for _, row in best.iterrows()]
     parts = {names.model(cell): lookup.rows_of(table, cell).set_index("group") for cell in cells}
     scores = pd.DataFrame({model: rows["accuracy"] for model, rows in parts.items()})
     scores = scores.sort_values(scores.columns[0], kind="stable")
-    leader, column = scores.iloc[:, 0], str(results.run.info.group)
+    leader = scores.iloc[:, 0]
 
     summary = f"The best model, {names.phrase(cells[0])}, scores {words.score(leader.min())}"
     if leader.nunique() == 1:
@@ -45,7 +55,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     drawn, which = scores.head(MOST_GROUPS), " The first model's worst groups come first."
     which += f" These are {MOST_GROUPS} of {len(scores):,}." * (len(scores) > MOST_GROUPS)
     figure = shaded(drawn, "{:.2f}".format, caveats.marked(results, short(column)))
-    yield Figure("groups", figure, summary, caption + which)
+    yield Figure(name, figure, summary, caption + which)
     frame = scores.reset_index(names="Group")
     frame.insert(1, "Rows tested", next(iter(parts.values()))["rows"][scores.index].to_numpy())
-    yield Collapsible("The same as a table", [Table("groups", frame, caption, most=60)])
+    yield Collapsible("The same as a table", [Table(name, frame, caption, most=60)])

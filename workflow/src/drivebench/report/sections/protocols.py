@@ -20,7 +20,7 @@ _MEANINGS = {
     "shuffled": "Rows are dealt to the folds at random. A test row's neighbours are in training.",
     "holdout": "A random share of the rows is tested. A test row's neighbours are in training.",
     "grouped": "Each {group} is tested whole, by a model that saw none of its rows.",
-    "contiguous": "Each class is cut, in file order, into stretches that are tested whole.",
+    "contiguous": "The rows are cut, in file order, into stretches that are tested whole.",
     "forward": "Each fold trains on the past and is tested on the rows that follow.",
 }
 
