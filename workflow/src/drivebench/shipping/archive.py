@@ -14,6 +14,7 @@ from sklearn.pipeline import Pipeline
 
 from drivebench.core.errors import InputError
 from drivebench.core.files import atomic
+from drivebench.core.moved import current_path
 from drivebench.core.words import listed, quoted
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.shipping.card import FORMAT_VERSION, Card
@@ -48,13 +49,16 @@ def pack(pipeline: Pipeline) -> bytes:
 
 def foreign_names(packed: bytes) -> list[str]:
     """The classes and functions that need the user's trust. Finding them imports nothing."""
-    return sorted(set(skops.io.get_untrusted_types(data=packed)) - ALLOWED)
+    named = skops.io.get_untrusted_types(data=packed)
+    return sorted(name for name in named if current_path(name) not in ALLOWED)
 
 
 def unpack(packed: bytes, trust: Collection[str]) -> Pipeline:
+    named = skops.io.get_untrusted_types(data=packed)
+    ours = [name for name in named if current_path(name) in ALLOWED]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", InconsistentVersionWarning)  # one for every estimator
-        pipeline = skops.io.loads(packed, trusted=[*ALLOWED, *trust])
+        pipeline = skops.io.loads(packed, trusted=[*ours, *trust])
     if not isinstance(pipeline, Pipeline):
         raise TypeError("it holds no pipeline")
     return pipeline
