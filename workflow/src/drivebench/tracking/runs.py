@@ -11,8 +11,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from drivebench.core.files import write_csv, write_text
+from drivebench.core.files import write_csv
 from drivebench.records.results import StudyResults
+from drivebench.tracking.receipt import write_receipt
 from drivebench.tracking.records import FINGERPRINT, OUTCOME, Record, records
 from drivebench.tracking.store import Store, attempt
 
@@ -45,7 +46,7 @@ def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
         )
     else:
         message = f"MLflow at {store} holds the {sum(map(len, wanted.values()))} runs."
-    write_text(receipt, json.dumps({"logged": not problem, "message": message}))
+    write_receipt(receipt, store, not problem, message)
 
 
 def _log_study(client: MlflowClient, experiment: str, wanted: list[Record]) -> Iterator[None]:

@@ -18,6 +18,14 @@ from drivebench.core.files import atomic
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
+SETTINGS = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "0",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_LOGGING_LEVEL": "WARNING",
+}
+"""Defaults that must be in the environment before MLflow is imported."""
 _BESIDE = "drivebench.artifacts"
 """Tags an experiment whose artifacts lie beside the database. The value is their folder's name."""
 _PATHS = [
@@ -31,7 +39,7 @@ _PATHS = [
 
 @dataclass(frozen=True)
 class Store:
-    uri: str
+    given: str
     file: Path | None = None
     """The database, if it is a SQLite file."""
 
@@ -42,7 +50,11 @@ class Store:
         if not uri.startswith("sqlite:///") or "uri=true" in uri:
             return cls(uri)
         file = (root / uri.removeprefix("sqlite:///").partition("?")[0]).resolve()
-        return cls(_sqlite_uri(file), file)
+        return cls(uri, file)
+
+    @property
+    def uri(self) -> str:
+        return _sqlite_uri(self.file) if self.file else self.given
 
     def __str__(self) -> str:
         return str(self.file) if self.file else self.redact(self.uri)
@@ -54,8 +66,8 @@ class Store:
 
     def redact(self, text: str) -> str:
         """The text without the parts of the store's address that may hold a secret."""
-        login = self.uri.partition("://")[2].rpartition("@")[0]
-        query = self.uri.partition("?")[2]
+        login = self.given.partition("://")[2].rpartition("@")[0]
+        query = self.given.partition("?")[2]
         for secret in [] if self.file else [login, login.partition(":")[2], query]:
             text = text.replace(secret, "***") if secret else text
         return text
@@ -118,6 +130,7 @@ def attempt(
 
     A remote store gets `patience` seconds for each step, whatever its client library would wait.
     """
+    os.environ.update(SETTINGS | os.environ)
     import mlflow  # noqa: F401  # loading it is not the server's delay
 
     news: SimpleQueue[Exception | bool] = SimpleQueue()
