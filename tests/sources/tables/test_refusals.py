@@ -54,9 +54,9 @@ CASES = {
     "two sheets": (TWO_SHEETS, "", "'first' and 'second'. Choose one with --sheet"),
     "unknown sheet": (TWO_SHEETS, "--sheet secnd", "Did you mean 'second'"),
     "sheet of a CSV": (CSV, "--sheet 1", "not an Excel workbook"),
-    "short row": (CSV + "1.5,2", "", "line 14: 2 cells, but the header has 4"),
-    "long row": (CSV + "1,5,2,low,ok", "", "line 14: 5 cells, but the header has 4"),
-    "open quote": (CSV.replace("low", '"low', 1), "", "line 2: a cell's quotes"),
+    "short row": (CSV + "1.5,2", "", "line 14: 2 values, but the header has 4"),
+    "long row": (CSV + "1,5,2,low,ok", "", "line 14: 5 values, but the header has 4"),
+    "open quote": (CSV.replace("low", '"low', 1), "", "line 2: a value's quotes"),
     "header or data": ("50,60,kind\n" + "1,2,a\n3,4,b\n" * 3, "--label 3", "--no-header"),
     "words as header or data": ("lo,u,a\nhi,v,b\nlo,v,b\n" * 3, "--label 3", "--no-header"),
     "misspelt label": (CSV, "--label falt", "Did you mean 'fault'"),
@@ -118,13 +118,13 @@ def test_the_size_limit_holds_for_what_a_file_unpacks_to(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("content", [CSV, workbook(data=FRAME), FRAME.to_parquet()], ids=range(3))
-def test_the_limit_on_cells_holds_in_each_format(tmp_path, monkeypatch, content):
-    monkeypatch.setattr(limits, "MOST_CELLS", 40)
-    assert "limit of 40 cells" in refusal(write(tmp_path, content))
+def test_the_limit_on_values_holds_in_each_format(tmp_path, monkeypatch, content):
+    monkeypatch.setattr(limits, "MOST_VALUES", 40)
+    assert "limit of 40 values" in refusal(write(tmp_path, content))
 
 
 def test_the_docs_state_the_limits():
     section = (ROOT / "docs" / "tables.md").read_text("utf-8").partition("## Limits")[2]
     stated = [int(figure.replace(",", "")) for figure in re.findall(r"\| ([\d,]+)", section)]
-    sizes = [limits.MOST_COLUMNS, limits.MOST_CELLS, limits.MOST_CLASSES]
+    sizes = [limits.MOST_COLUMNS, limits.MOST_VALUES, limits.MOST_CLASSES]
     assert stated == [limits.MOST_BYTES / 1e6, *sizes]

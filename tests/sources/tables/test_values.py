@@ -1,4 +1,4 @@
-"""What the cells mean: numbers, gaps, categories, labels and times."""
+"""What the values mean: numbers, gaps, categories, labels and times."""
 
 import unicodedata
 
@@ -81,7 +81,7 @@ def test_gaps_are_counted_and_left_for_the_fold_to_fill(tmp_path):
     data = read(tmp_path, frame, missing=["-999", "ERR"])
     assert [feature.missing for feature in data.info.features] == [4, 0, 1]
     assert list(np.flatnonzero(data.X.isna().any(axis=1))) == [1, 2, 3, 4, 5]
-    assert notices(data)["missing-values"].startswith("5 cells are")
+    assert notices(data)["missing-values"].startswith("5 values are")
 
 
 @pytest.mark.parametrize("row", [0, 6, ROWS - 1])

@@ -35,7 +35,7 @@ def execute(args: argparse.Namespace) -> int:
         print(json.dumps(facts, indent=2))
     else:
         for line in _lines(args.table, facts):
-            # A cell may hold a terminal's control codes.
+            # A value may hold a terminal's control codes.
             print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line))
     return 0
 

@@ -1,78 +1,94 @@
-"""The options that say how a table is read, shared by `run`, `inspect` and `predict`."""
+"""The options that say how a table is read. Each follows from a field of the config."""
 
-from __future__ import annotations
-
+import csv
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, TypeVar, get_args, get_origin
 
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+from drivebench.core.config.base import Flag, Settings
+from drivebench.core.config.datasets import Reading, TableEntry
 from drivebench.core.errors import InputError
 
-if TYPE_CHECKING:
-    from drivebench.core.config.datasets import Reading, TableEntry
-
-
-def add_reading_options(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("reading, where the file alone does not say").add_argument
-    add("--sheet", metavar="NAME", help="the Excel sheet, by name or by position from 1")
-    add("--header", action=BooleanOptionalAction, help="whether a row names the columns")
-    add("--encoding", metavar="NAME", help="the text's encoding, such as cp1252")
-    add("--separator", metavar="MARK", help="what stands between cells: a character, tab or space")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: . or ,")
-    add(
-        "--missing",
-        type=_names,
-        action="extend",
-        default=[],
-        metavar="WORD,...",
-        help="further words or numbers that mean an empty cell",
-    )
-
-
-def reading_from(args: Namespace) -> Reading:
-    from pydantic import ValidationError
-
-    from drivebench.core.config.datasets import Reading
-
-    try:
-        return Reading(**{option: getattr(args, option) for option in Reading.model_fields})
-    except ValidationError as invalid:
-        first = invalid.errors()[0]
-        problem = first["msg"].removeprefix("Value error, ")
-        raise InputError(f"--{first['loc'][0]}: {problem}.") from None
+TABLE_HELP = "a CSV, TSV, text, Excel, ARFF or Parquet file"
+S = TypeVar("S", bound=Settings)
 
 
 def add_table_options(parser: ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help="a CSV, TSV, text, Excel or Parquet file")
-    add = parser.add_argument_group("columns, by name or position from 1 (-1 is last)").add_argument
-    add("--label", required=True, metavar="COL", help="the column to predict")
-    add("--group", metavar="COL", help="the recording or machine that each row comes from")
-    add("--time", metavar="COL", help="the column that orders the rows in time")
-    for option, about in [
-        ("--ignore", "columns that are not features"),
-        ("--categorical", "columns that are categories, although they hold numbers"),
-    ]:
-        add(option, type=_names, action="extend", default=[], metavar="COL,...", help=about)
-    add_reading_options(parser)
+    parser.add_argument("table", metavar="TABLE", help=TABLE_HELP)
+    add_options(parser, TableEntry)
 
 
 def table_from(args: Namespace) -> TableEntry:
     """The config's entry for the table. Its path is as the user typed it."""
-    from drivebench.core.config.datasets import TableEntry
-
-    return TableEntry(
-        path=str(args.table),
-        label=args.label,
-        group=args.group,
-        time=args.time,
-        ignore=args.ignore,
-        categorical=args.categorical,
-        **reading_from(args).model_dump(),
-    )
+    return settings_from(args, TableEntry, path=str(args.table))
 
 
-def _names(text: str) -> list[str]:
+def add_reading_options(parser: ArgumentParser) -> None:
+    add_options(parser, Reading)
+
+
+def reading_from(args: Namespace) -> Reading:
+    return settings_from(args, Reading)
+
+
+def add_options(parser: ArgumentParser, model: type[Settings]) -> None:
+    """An option for each field with a `Flag`, under the docstring of the class that declares it."""
+
+    def owner(option: tuple[str, FieldInfo, Flag]) -> type:
+        return next(base for base in reversed(model.__mro__) if option[0] in _fields(base))
+
+    for section, options in groupby(_flagged(model), owner):
+        add = parser.add_argument_group(
+            str(section.__doc__).splitlines()[0].rstrip(".")
+        ).add_argument
+        for name, field, flag in options:
+            about = str(field.description).replace("`", "").replace("%", "%%")
+            add(_option(name), help=about, required=field.is_required(), **_typing(field, flag))
+
+
+def settings_from(args: Namespace, model: type[S], **fixed: Any) -> S:
+    """Only the options that the user gave count as set, so that a config file keeps its others."""
+    options = {name: getattr(args, name) for name, _, _ in _flagged(model)}
+    try:
+        return model(
+            **{name: value for name, value in options.items() if value is not None}, **fixed
+        )
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        place = f"{_option(str(first['loc'][0]))}: " if first["loc"] else ""
+        raise InputError(f"{place}{first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def column_names(text: str) -> list[str]:
     """Names between commas. One that holds a comma is put in double quotes, as in a CSV file."""
-    import csv
-
     names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
     return [name.strip() for name in names if name.strip()]
+
+
+def _fields(model: type) -> dict[str, FieldInfo]:
+    return getattr(model, "model_fields", {})
+
+
+def _flagged(model: type[Settings]) -> Iterator[tuple[str, FieldInfo, Flag]]:
+    for name, field in model.model_fields.items():
+        yield from ((name, field, flag) for flag in field.metadata if isinstance(flag, Flag))
+
+
+def _option(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _typing(field: FieldInfo, flag: Flag) -> dict[str, Any]:
+    """Values stay text, which the field itself then checks and converts."""
+    kinds = {get_origin(kind) or kind for kind in (field.annotation, *get_args(field.annotation))}
+    if bool in kinds:
+        return {"action": BooleanOptionalAction}
+    if flag.repeated:
+        return {"action": "append", "metavar": flag.metavar}
+    if list in kinds:
+        return {"action": "extend", "type": column_names, "metavar": flag.metavar}
+    return {"metavar": flag.metavar}

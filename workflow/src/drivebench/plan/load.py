@@ -11,10 +11,9 @@ from drivebench.core.config.datasets import Blind, BuiltIn, TableEntry
 from drivebench.core.config.model import Config
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.recipe import import_path
+from drivebench.protocols.units import streams
 from drivebench.records.dataset import Dataset
-from drivebench.sources.builtin import GENERATORS
-from drivebench.sources.download import fetch
-from drivebench.studies.sensorless import data as sensorless
+from drivebench.sources.builtin import BUILT_IN
 
 
 def load(entry: TableEntry | BuiltIn, config: Config) -> tuple[Dataset, Dataset | None]:
@@ -43,9 +42,7 @@ def _read(entry: TableEntry | BuiltIn, config: Config) -> Dataset:
         from drivebench.sources.tables import read_dataset
 
         return read_dataset(entry)
-    if entry.name == sensorless.INFO.name:
-        return sensorless.read(fetch(config.sources, Path(config.cache)))
-    return import_path(GENERATORS[entry.name])(entry.name, config.seed, **entry.model_extra or {})
+    return import_path(BUILT_IN[entry.name])(entry.name, config, **entry.model_extra or {})
 
 
 def _set_aside(data: Dataset, blind: Blind, seed: int) -> np.ndarray:
@@ -58,17 +55,18 @@ def _set_aside(data: Dataset, blind: Blind, seed: int) -> np.ndarray:
             raise InputError(f"{data.info.name} has no group {name!r}. {suggest(name, known)}")
         return np.isin(data.groups, blind.groups)
     assert blind.share
-    if data.groups is not None:
+    if (units := data.recordings if data.groups is None else data.groups) is not None:
         # Groups that hold one class each are drawn evenly from the classes.
-        commonest = pd.Series(data.y).groupby(data.groups).agg(lambda y: y.mode()[0])
+        commonest = pd.Series(data.y).groupby(units).agg(lambda y: y.mode()[0])
         count = max(1, round(blind.share * len(commonest)))
-        return np.isin(data.groups, commonest.index[_stratified(commonest.to_numpy(), count, seed)])
+        return pd.Index(units).isin(commonest.index[_stratified(commonest.to_numpy(), count, seed)])
     if data.time is not None:
         return data.time > np.quantile(data.time, 1 - blind.share, method="lower")
+    # Only here is this check needed before the others, which must not see the blind rows.
     if has_ordered_rows(data):
-        by_class = pd.Series(data.y).groupby(data.y)
-        from_end = by_class.cumcount(ascending=False) + 0.5
-        return (from_end < blind.share * by_class.transform("size")).to_numpy()
+        stream = pd.Series(data.y).groupby(streams(data.y))
+        from_end = stream.cumcount(ascending=False) + 0.5
+        return (from_end < blind.share * stream.transform("size")).to_numpy()
     chosen = _stratified(data.y, round(blind.share * len(data.y)), seed)
     return np.isin(np.arange(len(data.y)), chosen)
 

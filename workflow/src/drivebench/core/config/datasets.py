@@ -1,14 +1,11 @@
 """The entries of the config's `datasets` list."""
 
 import codecs
-import math
 import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
-    BeforeValidator,
     ConfigDict,
     Discriminator,
     Field,
@@ -17,33 +14,7 @@ from pydantic import (
 )
 from pydantic import model_validator as validator
 
-
-def _typed(value: Any) -> Any:
-    """Read numbers and switches that arrive as text: YAML's `1e-3`, and all in `--config`."""
-    if isinstance(value, dict):
-        return {str(key): _typed(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_typed(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError(f"{value} cannot be stored. Give a large number, such as 1e12")
-    if isinstance(value, str):
-        if re.fullmatch(r"[+-]?\d+", value):
-            return int(value)
-        if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", value):
-            return _typed(float(value))
-        return {"true": True, "false": False, "null": None}.get(value, value)
-    return value
-
-
-Value = Annotated[Any, BeforeValidator(_typed)]
-
-
-class Settings(BaseModel):
-    """Part of the config. A field's docstring is its entry in the reference."""
-
-    model_config = ConfigDict(
-        extra="forbid", use_attribute_docstrings=True, coerce_numbers_to_str=True
-    )
+from drivebench.core.config.base import Flag, OneOrMore, Settings, Value
 
 
 class Blind(Settings):
@@ -66,18 +37,18 @@ class Blind(Settings):
 class Reading(Settings):
     """How a file is read, where the file alone does not say."""
 
-    sheet: str | None = None
+    sheet: Annotated[str | None, Flag("NAME")] = None
     """The Excel sheet, by name or by position from 1."""
-    header: bool | None = None
+    header: Annotated[bool | None, Flag()] = None
     """Whether the table has a row of column names."""
-    encoding: str | None = None
-    """The text's encoding."""
-    separator: str | None = None
-    """What stands between the cells: one character, `tab` or `space`."""
-    decimal: Literal[".", ","] | None = None
-    """The decimal mark."""
-    missing: list[str] = []
-    """Further words or numbers that mean an empty cell."""
+    encoding: Annotated[str | None, Flag("NAME")] = None
+    """The text's encoding, such as `cp1252` or `gbk`."""
+    separator: Annotated[str | None, Flag("MARK")] = None
+    """What stands between the values: one character, `tab` or `space`."""
+    decimal: Annotated[Literal[".", ","] | None, Flag("MARK")] = None
+    """The decimal mark: a point or a comma."""
+    missing: Annotated[list[str], Flag("WORD,...")] = []
+    """Further words or numbers that mean a missing value."""
 
     @field_validator("encoding")
     @classmethod
@@ -98,32 +69,44 @@ class Reading(Settings):
 
 
 class TableEntry(Reading):
-    """The user's own table."""
+    """The columns of the user's own table, by name or by position from 1 (-1 is the last)."""
 
     path: str
     """The file. A relative path starts at the folder that holds the Snakefile."""
-    label: str
-    """The column to predict: its name, or its position from 1 (-1 is the last)."""
+    label: Annotated[str, Flag("COL")]
+    """The column to predict."""
     name: str = ""
     """Names the results and the report. By default, the file's stem."""
-    group: str | None = None
-    """The column that says which recording or machine a row comes from."""
-    time: str | None = None
+    group: Annotated[OneOrMore, Flag("COL", repeated=True)] = []
+    """The column that says which machine or run a row comes from. Give several for several
+    levels, the outermost first: that one decides the ranking."""
+    recording: Annotated[str | None, Flag("COL")] = None
+    """The column that says which rows get one verdict together."""
+    crossed: Annotated[list[str], Flag("COL,...")] = []
+    """Later group or recording columns whose names mean the same in every group, such as an
+    operator. Otherwise run 1 of one machine and run 1 of another are different runs."""
+    time: Annotated[str | None, Flag("COL")] = None
     """The column that orders the rows in time."""
-    ignore: list[str] = []
+    ignore: Annotated[list[str], Flag("COL,...")] = []
     """Columns that are not features."""
-    categorical: list[str] = []
+    categorical: Annotated[list[str], Flag("COL,...")] = []
     """Columns to treat as categories, although they hold numbers."""
     blind: Blind | None = None
     """A blind test set."""
+
+    def files(self) -> list[str]:
+        """The paths that reading needs."""
+        return [self.path, *([self.blind.path] if self.blind and self.blind.path else [])]
 
     @validator(mode="after")
     def _name_after_file(self) -> Self:
         file = re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", PurePath(self.path).name, flags=re.IGNORECASE)
         # The name becomes a folder, a page and part of Snakemake's file patterns.
+        given = set(self.model_fields_set)
         self.name = re.sub(r"[^\w .+()-]", "_", self.name or PurePath(file).stem).strip(". ")
         if self.name.casefold() in ("", "index", "mlflow.db", "mlflow.json", "mlartifacts"):
             self.name += "_table"
+        self.model_fields_set.intersection_update(given)
         return self
 
 
@@ -137,6 +120,10 @@ class BuiltIn(Settings):
     """`sensorless`, `synthetic`, or another name that `drivebench list` shows."""
     blind: Blind | None = None
     """A blind test set."""
+
+    def files(self) -> list[str]:
+        """It needs none of the user's files."""
+        return []
 
     @validator(mode="before")
     @classmethod

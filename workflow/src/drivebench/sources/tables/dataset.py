@@ -11,48 +11,48 @@ from drivebench.core.errors import InputError
 from drivebench.core.info import DatasetInfo
 from drivebench.core.words import listed, quoted
 from drivebench.records.dataset import Dataset
-from drivebench.sources.tables.features import categories, choose_features, describe
+from drivebench.sources.tables.features import choose_features, describe
 from drivebench.sources.tables.files import read_sheet
-from drivebench.sources.tables.labels import canonical, count_classes, note_lookalikes, read_labels
+from drivebench.sources.tables.keys import Keys
+from drivebench.sources.tables.labels import canonical, count_classes, read_labels
 from drivebench.sources.tables.matching import match
-from drivebench.sources.tables.sheet import Sheet, is_position
-from drivebench.sources.tables.times import read_times
+from drivebench.sources.tables.sheet import is_position
 
 
 def read_dataset(entry: TableEntry) -> Dataset:
     path = Path(entry.path)
-    given = [name for name in (entry.label, entry.group, entry.time) if name]
+    given = [name for name in (entry.label, *entry.group, entry.recording, entry.time) if name]
     sheet = read_sheet(path, entry, [name for name in given if not is_position(name)])
-    if sheet.cells.shape[1] == 1:
+    if sheet.values.shape[1] == 1:
         raise InputError(
             f"{sheet.source} is no table: it has a single column. If it should have more, say "
-            "what stands between the cells with --separator."
+            "what stands between the values with --separator."
         )
     label = sheet.find(entry.label, "label")
-    group = sheet.find(entry.group, "group") if entry.group else None
-    time = sheet.find(entry.time, "time") if entry.time else None
+    keys = Keys.find(sheet, entry)
     ignored = [sheet.find(name, "ignored") for name in entry.ignore]
     categorical = {sheet.find(name, "categorical") for name in entry.categorical}
-    if label in (group, time, *ignored):
+    # Within a group, each class may well be one recording.
+    within = keys.groups and label not in keys.crossed
+    if label in (*keys.groups, keys.time, *ignored, None if within else keys.recording):
         raise InputError(
             f"{sheet.source}: {quoted(label)} is the label, so it cannot also be the group, the "
-            "time or ignored."
+            "recording, the time or ignored."
         )
 
     labels = read_labels(sheet, label, literal=label in categorical)
     classes = count_classes(sheet, label, labels, literal=label in categorical)
     sheet = sheet.keep(labels.notna().to_numpy())
-    roles = dict.fromkeys(ignored, "ignored, as asked")
-    roles |= {name: role for name, role in [(time, "the time"), (group, "the group")] if name}
-    names = [name for name in sheet.cells if name != label and name not in roles]
+    roles = dict.fromkeys(ignored, "ignored, as asked") | keys.roles()
+    roles.pop(label, None)
+    names = [name for name in sheet.values if name != label and name not in roles]
     X, unfit = choose_features(sheet, names, categorical)
-    left_out = {name: why for name in sheet.cells if (why := roles.get(name) or unfit.get(name))}
+    left_out = {name: why for name in sheet.values if (why := roles.get(name) or unfit.get(name))}
     if X.empty:
         reasons = listed(f"{quoted(name)} ({why})" for name, why in left_out.items())
         raise InputError(f"{sheet.source} has no column to learn from. Left out: {reasons}.")
 
-    groups = _groups(sheet, group) if group else None
-    times = read_times(sheet, time) if time else None
+    places = keys.read(sheet)
     info = DatasetInfo(
         name=entry.name,
         title=entry.name,
@@ -63,13 +63,12 @@ def read_dataset(entry: TableEntry) -> Dataset:
         features=describe(sheet, X),
         classes=classes,
         label=label,
-        group=group,
-        time=time,
+        **keys.info(),
         left_out=left_out,
         unlabelled_rows=len(labels) - len(X),
         warnings=sheet.notices,
     )
-    return Dataset(info, X, _codes(labels, list(classes)), groups, times)
+    return Dataset(info, X, _codes(labels, list(classes)), **places)
 
 
 def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
@@ -99,8 +98,7 @@ def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
         "source": path.name,
         "checksum": _checksum(path),
         "classes": dict.fromkeys(classes, 0),
-        "group": None,
-        "time": None,
+        **Keys([], None, None, []).info(),
         "unlabelled_rows": len(labels) - len(X),
         "warnings": sheet.notices,
     }
@@ -110,17 +108,6 @@ def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
 
 def _codes(labels: pd.Series, classes: list[str]) -> np.ndarray:
     return pd.Index(classes).get_indexer(labels.dropna()).astype(np.int64)
-
-
-def _groups(sheet: Sheet, name: str) -> np.ndarray:
-    groups = categories(sheet, name)
-    if groups.isna().any():
-        raise InputError(
-            f"{sheet.where(groups.isna().idxmax(), name)}: the group is missing. "
-            "Every row needs one, also where Excel shows merged cells."
-        )
-    note_lookalikes(sheet, name, groups, "similar-values")
-    return groups.to_numpy(dtype=object)
 
 
 def _checksum(path: Path) -> str:

@@ -1,4 +1,4 @@
-"""Text whose cells are parted by commas, semicolons, tabs, bars or spaces."""
+"""Text whose values are parted by commas, semicolons, tabs, bars or spaces."""
 
 import csv
 import io
@@ -54,14 +54,14 @@ def read(source: str, content: bytes, reading: Reading) -> Grid:
     grid = collect(source, rows, separator)
     if joined:
         message = (
-            f"A quoted cell that starts in line {listed(map(str, joined))} takes in the lines "
+            f"A quoted value that starts in line {listed(map(str, joined))} takes in the lines "
             "after it. If those are rows of their own, remove the stray quotes."
         )
         grid.notices.append(Notice(code="joined-lines", message=message))
     if not encoding.startswith("utf") and encoding != reading.encoding and not text.isascii():
         message = f"The text was read as {encoding}. If names look wrong, give --encoding."
         grid.notices.append(Notice(code="encoding", message=message))
-    return replace(grid, decimal=table_mark(grid.cells) or _assumed_mark(grid))
+    return replace(grid, decimal=table_mark(grid.values) or _assumed_mark(grid))
 
 
 def _assumed_mark(grid: Grid) -> str | None:
@@ -69,7 +69,7 @@ def _assumed_mark(grid: Grid) -> str | None:
     if grid.separator == ",":
         return "."
     forms = (r"-?[1-9][0-9]{0,2}", r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-    mixed = (all(grid.cells[p].str.fullmatch(form).any() for form in forms) for p in grid.cells)
+    mixed = (all(grid.values[p].str.fullmatch(form).any() for form in forms) for p in grid.values)
     return None if grid.separator == ";" or any(mixed) else "."
 
 
@@ -99,13 +99,13 @@ def _rows(
             yield line, row
             last = reader.line_num  # type: ignore[attr-defined]
             if last > line and any(
-                "\n" in cell and cell.count(separator) >= len(row) - 1 > 0 for cell in row
+                "\n" in value and value.count(separator) >= len(row) - 1 > 0 for value in row
             ):
                 joined.append(line)
             line = last + 1
     except csv.Error as error:
         raise InputError(
-            f"{source}, line {line}: a cell's quotes do not pair up, or it is too long ({error})."
+            f"{source}, line {line}: a value's quotes do not pair up, or it is too long ({error})."
         ) from None
 
 
@@ -122,7 +122,7 @@ def _separator(sample: list[str]) -> str:
 
 
 def _fit(sample: list[str], mark: str) -> tuple[float, float]:
-    """The share of rows with the usual number of cells, and the share of numbers in those."""
+    """The share of rows with the usual number of values, and the share of numbers in those."""
     lines = [line for line in sample if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     try:
@@ -133,7 +133,11 @@ def _fit(sample: list[str], mark: str) -> tuple[float, float]:
     if counts.total() < len(rows) / 3 or not counts:
         return 0, 0
     width, count = counts.most_common(1)[0]
-    cells = [cell for row in rows[-20:] if len(row) == width for cell in row[:200] if cell.strip()]
+    values = [
+        value for row in rows[-20:] if len(row) == width for value in row[:200] if value.strip()
+    ]
     # Cut at its commas, `0,38 407,5` would yield the number 38 407.
-    numbers = sum(is_number(cell) and not (mark == "," and " " in cell.strip()) for cell in cells)
-    return count / len(rows), numbers / max(1, len(cells))
+    numbers = sum(
+        is_number(value) and not (mark == "," and " " in value.strip()) for value in values
+    )
+    return count / len(rows), numbers / max(1, len(values))

@@ -44,7 +44,7 @@ def choose_features(
         reason, advice = _LEFT_OUT[code]
         sheet.note(code, columns, f"Left out {listed(map(quoted, columns))}: {reason}.{advice}")
     reasons = {name: _LEFT_OUT[code][0] for code, columns in unfit.items() for name in columns}
-    return pd.DataFrame(kept, sheet.cells.index), reasons
+    return pd.DataFrame(kept, sheet.values.index), reasons
 
 
 def categories(sheet: Sheet, name: str) -> pd.Series:
@@ -66,7 +66,7 @@ def describe(sheet: Sheet, X: pd.DataFrame) -> list[Feature]:
         sheet.note(
             "missing-values",
             gappy.index,
-            f"{counted(int(gappy.sum()), 'cell is', 'cells are')} empty, infinite or marked as "
+            f"{counted(int(gappy.sum()), 'value is', 'values are')} empty, infinite or marked as "
             f"missing, in {places}. A number is filled with the median of the training rows; an "
             "empty category counts as a category.",
         )
@@ -94,7 +94,7 @@ def _values(sheet: Sheet, name: str) -> pd.Series:
             [name],
             f"{quoted(name)} was read as categories: it holds {counted(count, 'number')} and "
             f"{counted(len(parsed.words), 'word')}, such as {quoted(parsed.words.iloc[0])} in data "
-            f"row {parsed.words.index[0] + 1}. If the words mean empty cells, give --missing.",
+            f"row {parsed.words.index[0] + 1}. If the words mean empty values, give --missing.",
         )
     return text
 
@@ -114,6 +114,6 @@ def _flaw(sheet: Sheet, name: str, values: pd.Series, chosen: bool) -> str | Non
         distinct = values.nunique()
         scattered = distinct == len(values) or distinct > max(10, filled / 2)
         return "identifier-column" if scattered else None
-    unnamed = name == sheet.cells.columns[0] and not sheet.written[0] and any(sheet.written)
+    unnamed = name == sheet.values.columns[0] and not sheet.written[0] and any(sheet.written)
     is_index = _INDEX_NAME.fullmatch(name) or (unnamed and (values % 1 == 0).all())
     return "index-column" if is_index else None

@@ -32,8 +32,8 @@ _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
 _DAMAGED = (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
-def read_sheet(path: Path, reading: Reading, expected: Sequence[str]) -> Sheet:
-    """`expected` are names that the header should hold. They help to find it."""
+def read_sheet(path: Path, reading: Reading, expected: Sequence[str] = ()) -> Sheet:
+    """Any table as named columns. `expected` are names that the header should hold."""
     source = path.name
     content = _content(path)
     if content.startswith((_ZIP, _OLD_EXCEL)):
@@ -44,7 +44,7 @@ def read_sheet(path: Path, reading: Reading, expected: Sequence[str]) -> Sheet:
         sheet = _parquet(source, content)
     else:
         sheet = find_table(delimited.read(source, content, reading), reading, expected)
-    if sheet.cells.empty:
+    if sheet.values.empty:
         raise InputError(f"{source} has column names but no rows of data.")
     if reading.decimal:
         sheet = replace(sheet, decimal=reading.decimal, decimal_given=True)

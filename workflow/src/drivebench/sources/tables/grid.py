@@ -1,4 +1,4 @@
-"""The cells of a text file or a worksheet, before it is known where the table lies."""
+"""The values of a text file or a worksheet, before it is known where the table lies."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,10 +16,10 @@ from drivebench.sources.tables import limits
 @dataclass(frozen=True)
 class Grid:
     source: str
-    cells: pd.DataFrame
+    values: pd.DataFrame
     """The rows that hold something, as text. The index is their line in the file, from 1."""
     widths: pd.Series
-    """How many cells each row had before it was padded."""
+    """How many values each row had before it was padded."""
     separator: str | None = None
     """A worksheet has none."""
     decimal: str | None = None

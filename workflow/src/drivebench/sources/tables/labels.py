@@ -74,14 +74,14 @@ def count_classes(sheet: Sheet, name: str, labels: pd.Series, literal: bool) -> 
     return {label: int(counts[label]) for label in sorted(counts.index, key=_natural)}
 
 
-def canonical(cells: pd.Series) -> pd.Series:
+def canonical(values: pd.Series) -> pd.Series:
     """One spelling for text that only programs tell apart: accents, no-break spaces, `3.0`.
 
     Whether `3` or `3.0` is written depends on gaps in the column.
     """
-    if not cells.dropna().str.isascii().all():
-        cells = cells.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
-    return cells.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$|^(-?[0-9]+)\.0{4,}$", r"\1\2", regex=True)
+    if not values.dropna().str.isascii().all():
+        values = values.str.normalize("NFC").str.replace("[\u00a0\u202f]", " ", regex=True)
+    return values.str.replace(r"^(-?[0-9]+)[.,]0{1,2}$|^(-?[0-9]+)\.0{4,}$", r"\1\2", regex=True)
 
 
 def _natural(label: str) -> tuple[float, list[str], str]:
@@ -100,7 +100,7 @@ def _merged(sheet: Sheet, name: str, labels: pd.Series) -> pd.Series:
     lower = spellings.str.lower()
     keys = lower if lower.isin(TRUTH).all() else canonical(spellings)
     labels = labels.map(spellings.groupby(keys).transform("first")).astype("str")
-    written = as_text(sheet.cells[name]).groupby(labels).unique()
+    written = as_text(sheet.values[name]).groupby(labels).unique()
     for label, forms in written[written.map(len) > 1].items():
         message = f"{listed(map(quoted, forms))} were read as one class, {quoted(label)}."
         sheet.note("similar-labels", [name], message)

@@ -1,4 +1,4 @@
-"""Where the table lies among a file's cells: its header, its rows, and what is neither."""
+"""Where the table lies among a file's values: its header, its rows, and what is neither."""
 
 import re
 from collections.abc import Sequence
@@ -24,11 +24,11 @@ class _Top:
     """What the first rows hold, and what the rows below them usually do."""
 
     def __init__(self, grid: Grid) -> None:
-        cells = grid.cells
-        rows = min(2 * TOP, max(30, 100_000 // cells.shape[1]))
-        self.text = np.vectorize(str.strip, otypes=[object])(cells.head(rows).to_numpy(object))
+        values = grid.values
+        rows = min(2 * TOP, max(30, 100_000 // values.shape[1]))
+        self.text = np.vectorize(str.strip, otypes=[object])(values.head(rows).to_numpy(object))
         self.number = np.vectorize(is_number, otypes=[bool])(self.text)
-        gap = np.vectorize(lambda cell: cell.lower() in GAP_WORDS, otypes=[bool])(self.text)
+        gap = np.vectorize(lambda value: value.lower() in GAP_WORDS, otypes=[bool])(self.text)
         self.filled = (self.text != "").sum(axis=1)
         self.word = (self.text != "") & ~self.number & ~gap
         lower = slice(len(self.text) // 2, None)
@@ -36,7 +36,7 @@ class _Top:
         self.usual = np.median(self.filled[lower])
         self.words = self.word[:, self.numeric].sum(axis=1)
         self.numbers = self.number[:, self.numeric].sum(axis=1)
-        # Spaces cut a comment into cells too. NumPy's commented header is as wide as the rows.
+        # Spaces cut a comment into values too. NumPy's commented header is as wide as the rows.
         widths = grid.widths.head(rows).to_numpy()
         marked = np.isin(self.text[:, 0], _COMMENT)
         comment = marked & ~np.isin(widths - np.median(widths[lower]), (0, 1))
@@ -44,12 +44,12 @@ class _Top:
 
 
 def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
-    cells, top = grid.cells, _Top(grid)
+    values, top = grid.values, _Top(grid)
     header = None if reading.header is False else _header(grid, top, expected, reading.header)
-    names = [""] * cells.shape[1] if header is None else list(cells.iloc[header])
+    names = [""] * values.shape[1] if header is None else list(values.iloc[header])
     skipped = _not_data(grid, top, header)
     left = [line for lines in skipped.values() for line in lines]
-    body = cells.drop(index=left if header is None else [*left, cells.index[header]])
+    body = values.drop(index=left if header is None else [*left, values.index[header]])
     if header is not None and grid.separator:
         names = _uncommented(names, grid, body)
     width = None if header is None else int(grid.widths.iloc[header])
@@ -67,7 +67,7 @@ def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
     sheet.notices.extend(grid.notices)
     for what, lines in skipped.items():
         if lines:
-            shown = quoted(" ".join(" ".join(cells.loc[lines[0]]).split()), most=40)
+            shown = quoted(" ".join(" ".join(values.loc[lines[0]]).split()), most=40)
             message = f"Skipped {what}: {word} {listed(map(str, lines))} ({shown})."
             sheet.note("skipped-rows", [], message)
     return replace(sheet, lines=body.index.to_numpy(), line_word=word, decimal=grid.decimal)
@@ -101,7 +101,7 @@ def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None
     if is_names.any():
         return int(np.argmax(is_names * top.filled[:first]))
     first = int(np.argmax(top.full))
-    counting = [cell for cell in top.text[first] if cell.isdigit()]
+    counting = [value for value in top.text[first] if value.isdigit()]
     if certain or (len(counting) > 2 and counting == list(map(str, range(len(counting))))):
         return first
     if top.words[first] or _has_lone_word(grid, top, first):
@@ -111,7 +111,7 @@ def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None
 
 def _undecided(grid: Grid, row: int) -> InputError:
     return InputError(
-        f"{grid.source}: line {grid.cells.index[row]} could be column names or data. "
+        f"{grid.source}: line {grid.values.index[row]} could be column names or data. "
         "Say which with --header or --no-header."
     )
 
@@ -119,7 +119,7 @@ def _undecided(grid: Grid, row: int) -> InputError:
 def _has_lone_word(grid: Grid, top: _Top, row: int) -> bool:
     """Whether the row has a word that never returns, in a column whose other words all do."""
     for place in np.flatnonzero(top.word[row]):
-        counts = trimmed(grid.cells[place].iloc[row:]).value_counts()
+        counts = trimmed(grid.values[place].iloc[row:]).value_counts()
         if list(counts.index[counts == 1]) == [top.text[row, place]] and len(counts) > 1:
             return True
     return False
@@ -127,12 +127,12 @@ def _has_lone_word(grid: Grid, top: _Top, row: int) -> bool:
 
 def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]:
     """The lines to skip, by what they are."""
-    cells, lines = grid.cells, grid.cells.index
+    values, lines = grid.values, grid.values.index
     start = header if header is not None else int(np.argmax(top.full | (top.words < top.numbers)))
     if header is None:
         # A first row that was cut short is data, and no title.
         start = min(start, int(np.argmax(top.number[:, 0] | top.full)))
-    below = cells.iloc[start + (header is not None) :]
+    below = values.iloc[start + (header is not None) :]
     skipped = {"above the table": list(lines[:start])}
 
     def skip(what: str, rows: pd.Index) -> None:
@@ -165,16 +165,16 @@ def _is_units(top: _Top, row: int) -> bool:
     """Words or dashes where the numbers should be, and no class or category beside them."""
     if row >= len(top.text) or top.numbers[row] or not top.numeric.any():
         return False
-    cells = top.text[row]
-    if not top.words[row] and "-" not in cells[top.numeric]:
+    values = top.text[row]
+    if not top.words[row] and "-" not in values[top.numeric]:
         return False
-    returns = (top.text[row + 1 :] == cells).any(axis=0) & (cells != "") & (cells != "-")
+    returns = (top.text[row + 1 :] == values).any(axis=0) & (values != "") & (values != "-")
     return not returns.any()
 
 
 def _is_note(body: pd.DataFrame, row: int) -> bool:
     """A totals row or a closing remark: it opens with a word that its column never held before."""
-    filled = [(place, cell.strip()) for place, cell in enumerate(body.iloc[row]) if cell.strip()]
+    filled = [(place, value.strip()) for place, value in enumerate(body.iloc[row]) if value.strip()]
     place, word = filled[0]
     is_remark = len(filled) == 1 and place == 0 and not is_number(word)
     if not (is_remark or _TOTAL.fullmatch(word.rstrip(":"))):
@@ -183,7 +183,7 @@ def _is_note(body: pd.DataFrame, row: int) -> bool:
 
 
 def _uncommented(names: list[str], grid: Grid, body: pd.DataFrame) -> list[str]:
-    """NumPy writes `# ` before the header. With spaces between cells, that makes one too many."""
+    """NumPy writes `# ` before the header. With spaces between values, that makes one too many."""
     if grid.separator == " " and names[0] == "#" and (body.iloc[:, -1] == "").all():
         return [*names[1:], ""]
     return [names[0].removeprefix("# ") if grid.separator != " " else names[0], *names[1:]]
@@ -198,7 +198,7 @@ def _has_row_names(grid: Grid, body: pd.DataFrame, named: int) -> bool:
 
 
 def _check_widths(grid: Grid, body: pd.DataFrame, named: int | None, used: int) -> None:
-    """In a row with too few or too many cells, nobody can say which value is whose."""
+    """In a row with too few or too many values, nobody can say which value is whose."""
     widths = grid.widths[body.index]
     width = named or int(widths.mode().max())
     model = "the header has" if named else "most rows have"
@@ -210,9 +210,9 @@ def _check_widths(grid: Grid, body: pd.DataFrame, named: int | None, used: int) 
         cause = (
             "Is the line cut short, or is this no table?"
             if widths[line] < width
-            else f"A cell that holds {grid.separator!r} needs double quotes round it."
+            else f"A value that holds {grid.separator!r} needs double quotes round it."
         )
         raise InputError(
-            f"{grid.source}, line {line}: {counted(widths[line], 'cell')}, but {model} {width}. "
+            f"{grid.source}, line {line}: {counted(widths[line], 'value')}, but {model} {width}. "
             f"{cause}"
         )

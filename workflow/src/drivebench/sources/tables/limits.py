@@ -5,7 +5,7 @@ from drivebench.core.errors import InputError
 MOST_BYTES = 1_000_000_000
 """Of the file, and of what it unpacks to."""
 MOST_COLUMNS = 20_000
-MOST_CELLS = 100_000_000
+MOST_VALUES = 100_000_000
 MOST_CLASSES = 1000
 
 
@@ -22,7 +22,7 @@ def check_shape(source: str, rows: int, columns: int) -> None:
             f"{source} has {columns:,} columns; the limit is {MOST_COLUMNS:,}. "
             "Each row should be one measurement, and each column one feature."
         )
-    if rows * columns > MOST_CELLS:
+    if rows * columns > MOST_VALUES:
         raise InputError(
-            f"{source} spans more than the limit of {MOST_CELLS:,} cells. Bring a sample of it."
+            f"{source} spans more than the limit of {MOST_VALUES:,} values. Bring a sample of it."
         )

@@ -16,11 +16,19 @@ from drivebench.sources.tables.files import read_sheet
 from drivebench.sources.tables.sheet import Sheet, named_sheet
 
 
+def read_rows(table: Path | pd.DataFrame, features: Sequence[Feature], reading: Reading) -> Sheet:
+    """Rows to predict, from a file or a DataFrame. `match` then gives their features."""
+    if isinstance(table, pd.DataFrame):
+        sheet = named_sheet("the table", table, map(str, table.columns))
+        return replace(sheet, missing=tuple(reading.missing))
+    return read_sheet(Path(table), reading, [feature.name for feature in features])
+
+
 def read_features(
     path: Path, features: Sequence[Feature], reading: Reading | None = None
 ) -> tuple[pd.DataFrame, list[Notice]]:
     """A file's rows in their order, with just these columns."""
-    sheet = read_sheet(Path(path), reading or Reading(), [feature.name for feature in features])
+    sheet = read_rows(path, features, reading or Reading())
     return match(sheet, features), sheet.notices
 
 
@@ -28,30 +36,30 @@ def conform(
     frame: pd.DataFrame, features: Sequence[Feature], missing: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, list[Notice]]:
     """A DataFrame's rows with their index, with just these columns."""
-    sheet = replace(named_sheet("the table", frame, map(str, frame.columns)), missing=(*missing,))
+    sheet = read_rows(frame, features, Reading(missing=list(missing)))
     return match(sheet, features).set_axis(frame.index), sheet.notices
+
+
+def read_numbers(sheet: Sheet, name: str) -> pd.Series:
+    """A column as floats, NaN where a value is missing or infinite. A word is an error."""
+    parsed = numbers.parse(sheet, name)
+    if len(parsed.words):
+        raise numbers.stray_word(sheet, name, parsed.words)
+    return finite(sheet, name, parsed)
 
 
 def match(sheet: Sheet, features: Sequence[Feature]) -> pd.DataFrame:
     columns = _columns(sheet, [feature.name for feature in features])
-    values = {}
-    for feature in features:
-        name = columns[feature.name]
-        if feature.kind == "categorical":
-            values[feature.name] = categories(sheet, name)
-            continue
-        parsed = numbers.parse(sheet, name)
-        if len(parsed.words):
-            raise numbers.stray_word(sheet, name, parsed.words)
-        values[feature.name] = finite(sheet, name, parsed)
-    X = pd.DataFrame(values, sheet.cells.index)
+    readers = {"categorical": categories, "numeric": read_numbers}
+    values = {each.name: readers[each.kind](sheet, columns[each.name]) for each in features}
+    X = pd.DataFrame(values, sheet.values.index)
     describe(sheet, X)
     return X
 
 
 def _columns(sheet: Sheet, wanted: list[str]) -> dict[str, str]:
     """The sheet's column for each name. None may stand in for two."""
-    exact, columns = set(wanted).intersection(sheet.cells), {}
+    exact, columns = set(wanted).intersection(sheet.values), {}
     for name in wanted:
         if (found := sheet.named(name)) and (found == name or found not in exact):
             columns[name] = found

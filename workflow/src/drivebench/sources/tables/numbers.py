@@ -19,7 +19,7 @@ GAP_WORDS = frozenset(
     | {".", "\\n", "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
     | {"#nv", "#wert!", "#zahl!"}
 )
-"""In any letter case, these mean an empty cell among numbers."""
+"""In any letter case, these mean an empty value among numbers."""
 TRUTH = {"false": "0", "true": "1", "falsch": "0", "wahr": "1"}
 
 
@@ -42,29 +42,29 @@ _NEGATIVE = r"^\(([0-9][0-9., ]*)\)$|^([0-9][0-9., ]*)-$"
 @dataclass(frozen=True)
 class Numbers:
     values: pd.Series
-    """NaN where the cell is empty or holds no number."""
+    """NaN where the value is empty or holds no number."""
     words: pd.Series
-    """The cells that are neither numbers nor empty."""
+    """The values that are neither numbers nor empty."""
     unit: str = ""
 
 
-def is_number(cell: str) -> bool:
-    plain = unicodedata.normalize("NFKC", cell).strip().replace("−", "-")
+def is_number(value: str) -> bool:
+    plain = unicodedata.normalize("NFKC", value).strip().replace("−", "-")
     return bool(_EITHER.fullmatch(plain) or re.match(_NEGATIVE, plain))
 
 
-def shown_mark(cells: Iterable[str]) -> str | None:
-    """The decimal mark that these cells show, if they show one."""
-    return _majority(_fits(_plain(trimmed(pd.Series(cells, dtype="str")))))
+def shown_mark(texts: Iterable[str]) -> str | None:
+    """The decimal mark that these values show, if they show one."""
+    return _majority(_fits(_plain(trimmed(pd.Series(texts, dtype="str")))))
 
 
-def table_mark(cells: pd.DataFrame) -> str | None:
-    sample = cells.iloc[:: 1 + cells.size // 100_000].select_dtypes(exclude="number")
+def table_mark(texts: pd.DataFrame) -> str | None:
+    sample = texts.iloc[:: 1 + texts.size // 100_000].select_dtypes(exclude="number")
     return shown_mark(sample.to_numpy(object).ravel())
 
 
 def parse(sheet: Sheet, name: str) -> Numbers:
-    column = sheet.cells[name]
+    column = sheet.values[name]
     if column.dtype.kind in "biuf":
         numbers = Numbers(column.astype(float), pd.Series(dtype="str"))
     else:
@@ -75,11 +75,11 @@ def parse(sheet: Sheet, name: str) -> Numbers:
 
 
 def stray_word(sheet: Sheet, name: str, words: pd.Series, advice: str = "") -> InputError:
-    more = f", nor are {len(words) - 1:,} more of its cells" if len(words) > 1 else ""
+    more = f", nor are {len(words) - 1:,} more of its values" if len(words) > 1 else ""
     return InputError(
         f"{sheet.where(words.index[0], name)}: {quoted(words.iloc[0])} is not a number like the "
         f"column's others{more}.\nCorrect it, or name it with --missing if it means an empty "
-        f"cell.{advice}"
+        f"value.{advice}"
     )
 
 
@@ -88,18 +88,18 @@ def _parse_text(sheet: Sheet, name: str) -> Numbers:
     if sheet.decimal == ".":
         with suppress(pa.ArrowInvalid):
             return Numbers(_floats(text), text[:0])
-    cells = text.mask(text.str.lower().isin(GAP_WORDS)).dropna()
-    if len(cells) and cells.str.lower().isin(TRUTH).all():
-        return Numbers(_floats(cells.str.lower().map(TRUTH)).reindex(text.index), text[:0])
-    cells, unit = _plain(cells), ""
-    fits = _fits(cells)
+    texts = text.mask(text.str.lower().isin(GAP_WORDS)).dropna()
+    if len(texts) and texts.str.lower().isin(TRUTH).all():
+        return Numbers(_floats(texts.str.lower().map(TRUTH)).reindex(text.index), text[:0])
+    texts, unit = _plain(texts), ""
+    fits = _fits(texts)
     if fits.any(axis=1).mean() < 0.5:
-        cells, unit = _without_unit(sheet, name, cells)
-        fits = _fits(cells) if unit else fits
-    mark = _mark(sheet, name, cells, fits)
-    digits = cells[fits[mark]].str.replace(rf"[^\w+\-{mark}]", "", regex=True)
+        texts, unit = _without_unit(sheet, name, texts)
+        fits = _fits(texts) if unit else fits
+    mark = _mark(sheet, name, texts, fits)
+    digits = texts[fits[mark]].str.replace(rf"[^\w+\-{mark}]", "", regex=True)
     values = _floats(digits.str.replace(",", ".")).reindex(text.index)
-    return Numbers(values, text[cells.index[~fits[mark]]], unit)
+    return Numbers(values, text[texts.index[~fits[mark]]], unit)
 
 
 def _floats(text: pd.Series) -> pd.Series:
@@ -107,20 +107,20 @@ def _floats(text: pd.Series) -> pd.Series:
     return pd.Series(np.array(values, dtype=float), text.index)
 
 
-def _plain(cells: pd.Series) -> pd.Series:
+def _plain(texts: pd.Series) -> pd.Series:
     """Typographic digits, spaces and minus signs as ASCII, with the sign in front."""
-    if not cells.str.isascii().all():
-        cells = (
-            cells.str.normalize("NFKC").str.replace("[−–]", "-", regex=True).str.replace("∞", "inf")
+    if not texts.str.isascii().all():
+        texts = (
+            texts.str.normalize("NFKC").str.replace("[−–]", "-", regex=True).str.replace("∞", "inf")
         )
-    if (cells.str.startswith("(") | cells.str.endswith("-")).any():
-        cells = cells.str.replace(_NEGATIVE, r"-\1\2", regex=True)
-    return cells
+    if (texts.str.startswith("(") | texts.str.endswith("-")).any():
+        texts = texts.str.replace(_NEGATIVE, r"-\1\2", regex=True)
+    return texts
 
 
-def _fits(cells: pd.Series) -> pd.DataFrame:
-    """Whether each cell is a number, under either decimal mark."""
-    return pd.DataFrame({mark: cells.str.fullmatch(form) for mark, form in _GRAMMAR.items()})
+def _fits(texts: pd.Series) -> pd.DataFrame:
+    """Whether each value is a number, under either decimal mark."""
+    return pd.DataFrame({mark: texts.str.fullmatch(form) for mark, form in _GRAMMAR.items()})
 
 
 def _majority(fits: pd.DataFrame) -> str | None:
@@ -128,15 +128,15 @@ def _majority(fits: pd.DataFrame) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
-def _mark(sheet: Sheet, name: str, cells: pd.Series, fits: pd.DataFrame) -> str:
+def _mark(sheet: Sheet, name: str, texts: pd.Series, fits: pd.DataFrame) -> str:
     if sheet.decimal_given:
         return str(sheet.decimal)
     if shown := _majority(fits):
         return shown
-    both = cells[fits["."] & fits[","]]
+    both = texts[fits["."] & fits[","]]
     # A comma that is not the decimal mark may well part thousands, but only points can prove it.
     doubtful = both[both.str.contains("[.,]" if sheet.decimal is None else ",")]
-    if len(doubtful) and len(both) >= len(cells) / 2 and not _proven(sheet):
+    if len(doubtful) and len(both) >= len(texts) / 2 and not _proven(sheet):
         raise InputError(
             f"{sheet.where(doubtful.index[0], name)}: {quoted(doubtful.iloc[0])} may hold a "
             "decimal mark or a thousands separator. Say which with --decimal . or --decimal ,"
@@ -145,17 +145,17 @@ def _mark(sheet: Sheet, name: str, cells: pd.Series, fits: pd.DataFrame) -> str:
 
 
 def _proven(sheet: Sheet) -> bool:
-    return sheet.decimal == "," or (sheet.decimal == "." and table_mark(sheet.cells) == ".")
+    return sheet.decimal == "," or (sheet.decimal == "." and table_mark(sheet.values) == ".")
 
 
-def _without_unit(sheet: Sheet, name: str, cells: pd.Series) -> tuple[pd.Series, str]:
-    """Take off the unit, if most cells are a number with one. Other units then count as words."""
-    if cells.str.fullmatch(_UNIT).mean() < 0.5:
-        return cells, ""
-    parts = cells.str.extract(_UNIT).fillna("")
+def _without_unit(sheet: Sheet, name: str, texts: pd.Series) -> tuple[pd.Series, str]:
+    """Take off the unit, if most values are a number with one. Other units then count as words."""
+    if texts.str.fullmatch(_UNIT).mean() < 0.5:
+        return texts, ""
+    parts = texts.str.extract(_UNIT).fillna("")
     units = parts["before"] + parts["after"]
     unit = units[units != ""].mode().iloc[0] if (units != "").any() else ""
     # A few codes such as 1a, 2a and 1b are categories.
-    if units.nunique() > 1 and cells.nunique() <= min(20, len(cells) / 2):
-        return cells, ""
-    return parts["number"].where(units == unit, cells), unit
+    if units.nunique() > 1 and texts.nunique() <= min(20, len(texts) / 2):
+        return texts, ""
+    return parts["number"].where(units == unit, texts), unit

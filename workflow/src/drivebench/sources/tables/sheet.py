@@ -20,7 +20,7 @@ _BLANKS = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
 @dataclass(frozen=True)
 class Sheet:
     source: str
-    cells: pd.DataFrame
+    values: pd.DataFrame
     """Text, or numbers where the source stores them so. The index counts data rows from 0."""
     written: list[str]
     """Each column's name as the header gives it: it may be empty or repeated."""
@@ -33,16 +33,24 @@ class Sheet:
     missing: tuple[str, ...] = ()
     notices: list[Notice] = field(default_factory=list)
 
+    @property
+    def names(self) -> list[str]:
+        return list(self.values)
+
     def note(self, code: str, columns: Iterable[str], message: str) -> None:
         self.notices.append(Notice(code=code, columns=list(columns), message=message))
 
     def keep(self, rows: np.ndarray) -> Self:
-        return self if rows.all() else replace(self, cells=self.cells[rows])
+        return self if rows.all() else replace(self, values=self.values[rows])
 
     def text(self, name: str) -> pd.Series:
-        """A column's cells without the spaces round them; NaN where empty or declared missing."""
-        cells = trimmed(as_text(self.cells[name]))
-        return cells.mask(cells.isin(["", *self.missing]))
+        """A column's values without the spaces round them; NaN where empty or declared missing."""
+        values = trimmed(as_text(self.values[name]))
+        return values.mask(values.isin(["", *self.missing]))
+
+    def verbatim(self, name: str) -> pd.Series:
+        """A column's values as the file spells them, to be copied into an output."""
+        return trimmed(as_text(self.values[name])).fillna("")
 
     def where(self, row: int, name: str) -> str:
         line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
@@ -50,9 +58,9 @@ class Sheet:
 
     def named(self, wanted: str) -> str | None:
         """The column of that name, or else the only one that differs just in case and spacing."""
-        if wanted in self.cells:
+        if wanted in self.values:
             return wanted
-        matches = [name for name in self.cells if folded(name) == folded(wanted)]
+        matches = [name for name in self.values if folded(name) == folded(wanted)]
         if len(matches) > 1:
             raise InputError(
                 f"{self.source}: {quoted(wanted)} could be {listed(map(quoted, matches))}. "
@@ -62,10 +70,10 @@ class Sheet:
 
     def find(self, wanted: str, role: str) -> str:
         """A column by its name, or else by its position from 1."""
-        names = list(self.cells)
+        names = list(self.values)
         if name := self.named(wanted):
             places = [str(place) for place, other in enumerate(self.written, 1) if other == name]
-            if len(places) > 1 and role in ("label", "group", "time"):
+            if len(places) > 1 and role in ("label", "group", "recording", "time"):
                 raise InputError(
                     f"{self.source}: columns {listed(places)} are all named {quoted(name)}. "
                     f"Give the {role} column by its position."
@@ -91,8 +99,8 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_]+", " ", unicodedata.normalize("NFKC", name)).strip().casefold()
 
 
-def trimmed(cells: pd.Series) -> pd.Series:
-    return cells.str.strip(_BLANKS)
+def trimmed(values: pd.Series) -> pd.Series:
+    return values.str.strip(_BLANKS)
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -103,7 +111,7 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype("str")
 
 
-def named_sheet(source: str, cells: pd.DataFrame, header: Iterable[str]) -> Sheet:
+def named_sheet(source: str, values: pd.DataFrame, header: Iterable[str]) -> Sheet:
     """Give every column a name of its own, as near to the written one as can be."""
     written = [re.sub(r"\s*[\r\n]\s*", " ", name.strip(_BLANKS)) for name in header]
     reserved, names, repeats = set(written), dict[str, None](), dict[str, int]()
@@ -116,7 +124,7 @@ def named_sheet(source: str, cells: pd.DataFrame, header: Iterable[str]) -> Shee
         names[name] = None
         if given and name != given:
             renamed.append(name)
-    sheet = Sheet(source, cells.set_axis(list(names), axis=1).reset_index(drop=True), written)
+    sheet = Sheet(source, values.set_axis(list(names), axis=1).reset_index(drop=True), written)
     if renamed:
         sheet.note(
             "repeated-name",

@@ -26,8 +26,8 @@ _DATE = "|".join(
 )
 
 
-def are_dates(cells: pd.Series) -> bool:
-    return bool(cells.dropna().str.match(f"(?:{_DATE})").mean() > 0.8)
+def are_dates(values: pd.Series) -> bool:
+    return bool(values.dropna().str.match(f"(?:{_DATE})").mean() > 0.8)
 
 
 def read_times(sheet: Sheet, name: str) -> np.ndarray:
@@ -35,8 +35,8 @@ def read_times(sheet: Sheet, name: str) -> np.ndarray:
     text = sheet.text(name)
     times = _seconds(sheet, name, text) if are_dates(text) else numbers.parse(sheet, name).values
     if (unread := ~np.isfinite(times)).any():
-        cell = text[row := unread.idxmax()]
-        problem = "the time is missing" if pd.isna(cell) else f"{quoted(cell)} is not a time"
+        value = text[row := unread.idxmax()]
+        problem = "the time is missing" if pd.isna(value) else f"{quoted(value)} is not a time"
         raise InputError(
             f"{sheet.where(row, name)}: {problem}. Every row needs a number, or a date spelled "
             "like the others."

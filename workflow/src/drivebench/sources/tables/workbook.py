@@ -40,7 +40,7 @@ def read(source: str, content: bytes, reading: Reading, expected: Sequence[str])
         raise InputError(f"{source} cannot be read as an Excel workbook: {error}") from None
     if not grids:
         raise InputError(f"{source} is empty.")
-    tables = [name for name, grid in grids.items() if min(grid.cells.shape) > 1] or list(grids)
+    tables = [name for name, grid in grids.items() if min(grid.values.shape) > 1] or list(grids)
     tables = [name for name in tables if _holds(grids[name], expected)] or tables
     if len(tables) > 1:
         raise InputError(
@@ -56,7 +56,7 @@ def read(source: str, content: bytes, reading: Reading, expected: Sequence[str])
 
 
 def _check_extent(source: str, content: bytes) -> None:
-    """The reader holds a sheet as a full rectangle, so one stray far-off cell fills the memory."""
+    """The reader holds a sheet as a full rectangle, so one stray far-off value fills the memory."""
     if not content.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -84,9 +84,9 @@ def _grid(source: str, book: CalamineWorkbook, name: str, decimal: str | None) -
     limits.check_shape(source, sheet.height, sheet.width)
     first = sheet.start[0] + 1 if sheet.start else 1
     values = sheet.to_python()
-    if not any(str(cell).strip() for row in values for cell in row):
+    if not any(str(value).strip() for row in values for value in row):
         return None
-    typed = [cell for row in values for cell in row if isinstance(cell, str)]
+    typed = [value for row in values for value in row if isinstance(value, str)]
     mark = decimal or shown_mark(typed) or "."
     rows = ([_text(value, mark) for value in row] for row in values)
     return replace(collect(source, enumerate(rows, first), separator=None), decimal=mark)
@@ -101,4 +101,4 @@ def _text(value: object, mark: str) -> str:
 def _holds(grid: Grid, expected: Sequence[str]) -> bool:
     """Whether a row near the top has all the expected names."""
     wanted = set(map(folded, expected))
-    return any(wanted <= set(map(folded, row)) for row in grid.cells.head(TOP).to_numpy())
+    return any(wanted <= set(map(folded, row)) for row in grid.values.head(TOP).to_numpy())
