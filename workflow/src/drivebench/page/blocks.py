@@ -109,3 +109,13 @@ Block = (
     | Preformatted
     | Collapsible
 )
+
+
+@dataclass(frozen=True)
+class Reproduction:
+    """What a study says of a figure of the report that redraws one of its own."""
+
+    label: str
+    """Such as `Figure 1`. It is added to the caption and to the title of the section."""
+    comparison: Sequence[Block] = ()
+    """Stands right below the figure."""

@@ -1,6 +1,10 @@
 """What must be said wherever a dataset's scores are shown."""
 
+import pandas as pd
+
 from drivebench.core.info import DatasetInfo
+from drivebench.core.words import listed
+from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
 
 LEAKS = ("leaking-column", "index-column")
@@ -21,7 +25,9 @@ def marked(results: StudyResults, title: str) -> str:
 def unseen(results: StudyResults, protocol: str) -> str:
     """What a protocol's test rows stand for, to follow the word "on"."""
     info, method = results.run.info, results.run.study.splits[protocol].protocol
-    groups = f"unseen groups (by “{info.group}”)" if info.origin == "table" else "unseen recordings"
+    groups = (
+        f"unseen groups (by “{info.group}”)" if info.origin == "table" else f"unseen {info.group}s"
+    )
     meanings = {
         "grouped": groups,
         "forward": "later data",
@@ -34,3 +40,15 @@ def unseen(results: StudyResults, protocol: str) -> str:
 def is_random(results: StudyResults, protocol: str) -> bool:
     """Whether the protocol draws its test rows at random from among the training rows."""
     return results.run.study.splits[protocol].protocol.base in ("shuffled", "holdout")
+
+
+def engines(results: StudyResults, board: pd.DataFrame) -> str:
+    """A sentence to append wherever the times of these rows of the leaderboard are shown."""
+    ours = board.loc[board["engine"].str.contains("fast", na=False), "classifier"].unique()
+    if not len(ours):
+        return ""
+    who = listed(map(Names(results.run.study).noun, ours), most=len(ours))
+    text = f" The times of {who} are those of drivebench's own kernels, not of scikit-learn"
+    if board["engine"].str.contains("library", na=False).any():
+        text += ", and all others are the libraries' own"
+    return f"{text}. Run with --engine library to compare the libraries."

@@ -59,6 +59,11 @@ def side_by_side(results: StudyResults, column: str) -> pd.DataFrame:
     return wide[[name for name in protocols(results) if name in wide]]
 
 
+def training_seconds(table: pd.DataFrame) -> pd.Series:
+    """All that it takes to train each row's model on one fold, with its selection and tuning."""
+    return table["fit_seconds"] + table.filter(["select_seconds", "tune_seconds"]).sum(axis=1)
+
+
 def sweeps(results: StudyResults) -> list[pd.DataFrame]:
     """The leaderboard's rows for each model that ran with three or more `top<k>` selectors."""
     board = results.leaderboard

@@ -1,22 +1,20 @@
 """The look that all figures share. Draw and save inside `theme()`."""
 
 import textwrap
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from typing import Any, Literal
 
 import matplotlib as mpl
-import seaborn as sns
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
-WIDTH = 7.6
-"""Inches. A figure this wide fills the page's column."""
+WIDTH = 4.8
+"""Inches. Text of 8 points can still be read when a phone shows a figure this wide."""
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = [
     "#0072b2",
     "#e69f00",
@@ -31,43 +29,38 @@ INK, GREY = "#1f2933", "#7b8794"
 SEQUENTIAL = "Blues"
 MARKERS = ["o", "s", "^", "D", "v", "P", "X", "*", "<", ">", "p"]
 
-_WIDE_FONTS = [
-    "Noto Sans CJK JP",
-    "Noto Sans CJK SC",
-    "Arial Unicode MS",
-    "Microsoft YaHei",
-    "Noto Sans Devanagari",
-    "Noto Sans Thai",
-]
+_THEME: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans", "sans-serif"],
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 9,
+    **dict.fromkeys(["xtick.labelsize", "ytick.labelsize", "legend.fontsize"], 8.5),
+    **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
+    **dict.fromkeys(["axes.spines.top", "axes.spines.right", "xtick.bottom", "ytick.left"], False),
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "drivebench",
+    "axes.prop_cycle": cycler(color=PALETTE),
+    "axes.edgecolor": "#cbd2d9",
+    "axes.axisbelow": True,
+    "axes.grid": True,
+    "axes.titlesize": 9.5,
+    "axes.titley": 1.0,  # or each layout measures the axes again to place the title
+    "grid.color": "#e4e7eb",
+    "lines.linewidth": 1.3,
+    "legend.frameon": False,
+    "legend.columnspacing": 1.0,
+    "legend.handlelength": 1.5,
+    "legend.handletextpad": 0.4,
+}
 
 
-@contextmanager
-def theme() -> Iterator[None]:
+def theme() -> AbstractContextManager[None]:
     """Text is never read as mathematics, and stays text in SVG, where any script can be shown."""
-    installed = set(fontManager.get_font_names())
-    settings = {
-        **sns.axes_style("whitegrid"),
-        **sns.plotting_context("paper", font_scale=1.1),
-        "font.family": ["DejaVu Sans", *filter(installed.__contains__, _WIDE_FONTS), "sans-serif"],
-        "font.sans-serif": ["DejaVu Sans", "Verdana"],
-        "text.parse_math": False,
-        "text.color": INK,
-        "svg.fonttype": "none",
-        "svg.hashsalt": "drivebench",
-        "axes.prop_cycle": cycler(color=PALETTE),
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.axisbelow": True,
-        "grid.color": "#e4e7eb",
-        "legend.frameon": False,
-    }
-    with mpl.rc_context(settings), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        yield
+    return mpl.rc_context(_THEME)
 
 
 def new_figure(
-    rows: int = 1, columns: int = 1, *, height: float = 3.6, width: float = WIDTH, **options: Any
+    rows: int = 1, columns: int = 1, *, height: float = 3.2, width: float = WIDTH, **options: Any
 ) -> tuple[Figure, list[Axes]]:
     """A figure that pyplot does not hold on to, and its panels row by row."""
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -77,7 +70,9 @@ def new_figure(
 
 def colours(count: int) -> list[Any]:
     """Beyond seven, colours differ in lightness only: tell them apart by marker or label too."""
-    return PALETTE[:count] if count <= len(PALETTE) else list(sns.color_palette("viridis", count))
+    if count <= len(PALETTE):
+        return PALETTE[:count]
+    return list(map(tuple, mpl.colormaps["viridis"](np.linspace(0, 0.95, count))))
 
 
 def markers(count: int) -> list[str]:
@@ -97,10 +92,29 @@ def wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
 
 
+def two_lines(text: str, width: int = 22) -> str:
+    """A long text is broken once, at the space nearest to its middle."""
+    spaces = [place for place, letter in enumerate(text) if letter == " " and place]
+    if len(text) <= width or not spaces:
+        return text
+    place = min(spaces, key=lambda place: abs(place - len(text) / 2))
+    return f"{text[:place]}\n{text[place + 1 :]}"
+
+
+def legend_below(figure: Figure, entries: Mapping[str, Any] | None = None) -> None:
+    """In as many columns as fit. By default it names all that was drawn with a label."""
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    entries = entries or dict(zip(labels, handles, strict=True))
+    lengths, room = [len(label) + 5 for label in entries], 15 * figure.get_figwidth()
+    columns = len(lengths) if sum(lengths) <= room else max(1, int(room // max(lengths)))
+    figure.set_figheight(figure.get_figheight() + 0.19 * -(-len(lengths) // columns))
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)
+
+
 def label_rows(axes: Axes, labels: Iterable[object], most: int = 44) -> None:
     """Name the rows drawn at y = 0, 1, ..., from the top down."""
-    names = [short(label, most) for label in labels]
-    axes.set_yticks(range(len(names)), names)
+    names = [two_lines(short(label, most)) for label in labels]
+    axes.set_yticks(range(len(names)), names, linespacing=0.9)
     axes.set(ylim=(len(names) - 0.5, -0.5), ylabel="")
 
 

@@ -3,20 +3,23 @@
 import base64
 import io
 import re
+import warnings
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+import numpy as np
 import pandas as pd
 from PIL import Image
 
 from drivebench.core import files
 from drivebench.core.words import MISSING
 from drivebench.page.blocks import Figure, Link, Table
+from drivebench.page.fonts import draw_with_fonts
 
-DPI = 150
-PIXELS_PER_INCH = 110
+DPI = 180
+PIXELS_PER_INCH = 120
 """How large the page shows a figure."""
 
 
@@ -25,6 +28,8 @@ class Picture(NamedTuple):
     width: int
     height: int
     files: dict[str, str]
+    unwritten: str
+    """The letters that the PNG file lacks."""
 
 
 class Entry(NamedTuple):
@@ -50,18 +55,22 @@ class Assets:
         figure = block.figure
         figure.set_dpi(DPI)
         # One pass lays the figure out and paints it; the SVG then reuses that layout.
-        pixels, size = figure.canvas.print_to_buffer()  # type: ignore[attr-defined]
+        unwritten = draw_with_fonts(figure, figure.canvas.draw)
+        pixels = np.asarray(figure.canvas.buffer_rgba())  # type: ignore[attr-defined]
         figure.set_layout_engine(None)
         png, svg = self._path(block.name, "png"), self._path(block.name, "svg")
         with files.atomic(png) as scratch:
-            image = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+            image = Image.fromarray(pixels).convert("RGB")
             image.save(scratch, "png", dpi=(DPI, DPI), compress_level=3)
         drawing = io.StringIO()
-        figure.savefig(drawing, format="svg", metadata={"Date": None})
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of those letters
+            figure.savefig(drawing, format="svg", metadata={"Date": None})
         files.write_text(svg, drawing.getvalue())
         uri = "data:image/svg+xml;base64," + base64.b64encode(drawing.getvalue().encode()).decode()
         width, height = (round(inches * PIXELS_PER_INCH) for inches in figure.get_size_inches())
-        return Picture(uri, width, height, {"SVG": self._href(svg), "PNG": self._href(png)})
+        return Picture(
+            uri, width, height, {"SVG": self._href(svg), "PNG": self._href(png)}, unwritten
+        )
 
     def grid(self, block: Table) -> ShownTable:
         path = self._path(block.name, "csv")

@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from drivebench.analyses.decision_regions.figure import Panel, gallery
+from drivebench.analyses.decision_regions.section import limit_figure, region_panels
 from drivebench.core.words import listed
-from drivebench.page.blocks import Block, Figure, Paragraph
+from drivebench.page.blocks import Block, Figure, Gallery, Paragraph
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
-from drivebench.report.explained import limit_figure, region_panels
-from drivebench.report.figures.regions import Panel, gallery
 
 TITLE = "Gallery of decision regions"
 ORDER = 50
-ROWS, COLUMNS = 6, 6
+ROWS, COLUMNS = 6, 5
 """A larger gallery is cut into figures of this size, each with its own headers."""
 
 
@@ -32,11 +32,13 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
         "accuracy is known, it stands above the column as the limit. On a finite sample a model "
         "can pass that limit by chance."
     )
+    figures = []
     for left in range(0, len(drawn), COLUMNS):
         tables = {name: drawn[name].dataset() for name in list(drawn)[left : left + COLUMNS]}
         for top in range(0, len(rows), ROWS):
             part = {title: rows[title] for title in list(rows)[top : top + ROWS]}
             alt = f"Decision regions of {listed(part)}, on each dataset."
-            yield Figure("gallery", gallery(tables, part), alt, f"{listed(part)}.")
+            figures.append(Figure("gallery", gallery(tables, part), alt, f"{listed(part)}."))
+    yield Gallery(figures)
     for results in drawn.values():
         yield from limit_figure(results)

@@ -11,7 +11,6 @@ from drivebench.page import caveats
 from drivebench.page.blocks import Block, Note, Paragraph, Table
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
-from drivebench.report.assets import MISSING
 
 TITLE = "The models across the datasets"
 ORDER = 100
@@ -37,7 +36,7 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
         {"Mean rank": "{:.2f}", "p (Holm)": words.p_value},
     )
     shown = {
-        name: list(board["text"].reindex(ranks.index, fill_value=MISSING))
+        name: list(board["text"].reindex(ranks.index, fill_value=words.MISSING))
         for name, board in boards.items()
     }
     frame = scores.loc[ranks.index].reset_index(names="Model" + " " * ("Model" in scores))

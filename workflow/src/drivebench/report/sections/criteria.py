@@ -8,13 +8,23 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.models.classifiers import CLASSIFIERS
-from drivebench.page.blocks import Block, Collapsible, Facts, Figure, Note, Paragraph, Table
-from drivebench.page.lookup import cell_of, ranked
+from drivebench.page import caveats
+from drivebench.page.analysed import analysed, failures, styles
+from drivebench.page.blocks import (
+    Block,
+    Collapsible,
+    Facts,
+    Figure,
+    Gallery,
+    Note,
+    Paragraph,
+    Table,
+)
+from drivebench.page.curves import COSTS
+from drivebench.page.lookup import cell_of, ranked, training_seconds
 from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
-from drivebench.report.analysed import analysed, failures, styles, titles
-from drivebench.report.assets import MISSING
-from drivebench.report.figures import criteria as draw
+from drivebench.report.figures.costs import pareto_front, score_against_cost
 
 TITLE = "More than accuracy"
 ORDER = 500
@@ -42,7 +52,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             "to the list `analyses` in the config."
         )
     if len(models) > 1:
-        yield _costs(results, models)
+        yield Gallery(list(_costs(results, models)))
 
 
 def _models(results: StudyResults) -> pd.DataFrame:
@@ -50,8 +60,9 @@ def _models(results: StudyResults) -> pd.DataFrame:
     models, metrics = ranked(results), results.metrics
     tested = metrics.loc[metrics["protocol"] == results.run.study.protocol, "n_test"].mean()
     return models.assign(
-        name=models["classifier"].map(titles(results)),
+        name=models["classifier"].map(Names(results.run.study).classifiers),
         score=models[results.run.study.metric],
+        seconds=training_seconds(models),
         microseconds=1e6 * models["predict_seconds"] / tested,
     )
 
@@ -66,7 +77,7 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
         {
             "Model": names.models(first),
             capital(names.metric): best["score"],
-            "Training (s)": best["fit_seconds"],
+            "Training (s)": best["seconds"],
             "Prediction (µs)": best["microseconds"],
         }
     )
@@ -101,6 +112,7 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     caption = "Times are CPU time on one thread. Robustness and scalability are changes in score"
     caption += ", in percentage points." if shares else "."
     caption += " † Did not converge in at least one fold." * any(first["folds_unconverged"])
+    caption += caveats.engines(results, first)
     return Table("criteria", frame.reset_index(drop=True), caption, formats, shown)
 
 
@@ -138,7 +150,7 @@ def _scalability(results: StudyResults) -> Iterator[tuple[str, str, pd.Series | 
 
 def _amount(value: float) -> str:
     if pd.isna(value):
-        return MISSING
+        return words.MISSING
     return (
         f"{value:,.0f}" if value >= 10 else np.format_float_positional(value, 2, False, False, "-")
     )
@@ -147,7 +159,7 @@ def _amount(value: float) -> str:
 def _legend(metric: str) -> Facts:
     return Facts(
         {
-            "Speed": "Training the classifier on one fold, without selection or tuning; and the "
+            "Speed": "Training on one fold, with any feature selection and tuning; and the "
             "whole pipeline's time for a test fold, divided by its rows. A lone row is slower.",
             "Robustness": f"The change in {metric} when noise of that share of each feature's "
             "spread is added to the test rows, and when that share of training labels is wrong.",
@@ -160,17 +172,16 @@ def _legend(metric: str) -> Facts:
     )
 
 
-def _costs(results: StudyResults, models: pd.DataFrame) -> Figure:
+def _costs(results: StudyResults, models: pd.DataFrame) -> Iterator[Figure]:
     names = Names(results.run.study)
-    fronts = [
-        words.listed(names.phrase(cell_of(row)) for _, row in front.iterrows())
-        for front in (draw.pareto_front(models[models[cost] > 0], cost) for cost in draw.COSTS)
-    ]
-    return Figure(
-        "score-against-cost",
-        draw.score_against_cost(models, styles(results), names.metric),
-        f"Each model's {names.metric} against its training time and its time per prediction.",
-        "One mark for each model. The ringed ones form the Pareto front: no other is both faster "
-        f"and better. For training these are {fronts[0]}. For prediction: {fronts[1]}. "
-        "The front takes no account of how uncertain the scores are.",
-    )
+    for cost, noun in zip(COSTS, ("training", "prediction"), strict=True):
+        if len(timed := models[models[cost] > 0]):
+            front = (names.phrase(cell_of(row)) for _, row in pareto_front(timed, cost).iterrows())
+            yield Figure(
+                f"score-against-{noun}-time",
+                score_against_cost(timed, cost, styles(results), capital(names.metric)),
+                f"Each model's {names.metric} against its {noun} time.",
+                f"No model is both faster in {noun} and better than a ringed one, leaving aside "
+                f"how uncertain the scores are: {words.listed(front)}."
+                + caveats.engines(results, timed),
+            )

@@ -1,4 +1,4 @@
-"""Figure 3: the score against the number of features kept by importance."""
+"""The score against the number of features kept by importance."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
 from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
-from drivebench.report.figures.features import score_by_count
+from drivebench.report.figures.scores import score_by_count
 
 TITLE = "How many features are needed"
 ORDER = 230
@@ -60,10 +60,7 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
     folds = pd.DataFrame({"features": counts, "score": scores}).explode("score").astype(float)
     label = caveats.marked(results, capital(names.metric))
     figure = score_by_count(folds, label, (against, whole.mean()), enough)
-    is_study = results.run.info.origin == "study" and plain == Cell(
-        "shuffled", *plain[1:3], "xgboost"
-    )
-    caption = "Figure 3 of the study. " * is_study + (
+    caption = (
         f"{capital(names.metric)} {names.under(plain.protocol)}, against the number of "
         "features kept. Each fold ranks them by XGBoost's importance on its own training rows."
     )

@@ -50,7 +50,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 def _engines(results: StudyResults, names: Names) -> str:
     """What each fold recorded, as the fast engine hands over where it does not apply."""
     used = results.metrics.dropna(subset="engine").drop_duplicates(["engine", "classifier"])
-    sentences = [f"Set to “{results.run.config['engine']}”."]
+    sentences = [f"Set to “{results.run.config.engine}”."]
     for engine, rows in used.groupby("engine"):
         who = words.listed(rows["classifier"].map(names.noun), most=len(rows))
         sentences.append(f"Trained {_ENGINES.get(engine, engine)}: {who}.")

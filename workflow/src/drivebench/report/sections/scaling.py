@@ -1,4 +1,4 @@
-"""Figure 1: each classifier on each scaling."""
+"""Each classifier on each scaling."""
 
 from collections.abc import Iterator
 
@@ -8,14 +8,14 @@ from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Figure, Paragraph
+from drivebench.page.matrices import shaded
 from drivebench.page.names import Names, capital
 from drivebench.records.results import CELL, StudyResults
-from drivebench.report.figures.matrices import shaded
 from drivebench.report.figures.scores import UNCONVERGED, grouped_bars
 
 TITLE = "Classifiers and scaling"
 ORDER = 200
-MOST_BARS, MOST_GROUPS = 18, 7
+MOST_BARS, MOST_GROUPS = 15, 5
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -66,9 +66,7 @@ def _figure(results: StudyResults, names: Names, cells: pd.DataFrame) -> Figure:
             "gap": cells["status"].map(words.STATUS | {"ok": ""}),
         }
     )
-    is_study = results.run.info.origin == "study" and protocol == "shuffled"
-    caption = "Figure 1 of the study. " * is_study
-    caption += f"{capital(names.metric)} with all features, {names.under(protocol)}."
+    caption = f"{capital(names.metric)} with all features, {names.under(protocol)}."
     title = caveats.marked(results, capital(names.protocols[protocol]))
     groups, series = bars["group"].unique(), bars["series"].unique()
     if len(groups) * len(series) <= MOST_BARS and len(groups) <= MOST_GROUPS:

@@ -8,10 +8,9 @@ from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.matrices import shaded
 from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
-from drivebench.report.assets import MISSING
-from drivebench.report.figures.matrices import shaded
 
 TITLE = "Feature selection"
 ORDER = 210
@@ -71,7 +70,7 @@ def _scores(results: StudyResults, names: Names, cells: pd.DataFrame) -> Table:
     for selector in selectors:
         header = capital(names.selectors[selector])
         frame[header] = scores[selector].to_numpy()
-        shown[header] = list(texts[selector].fillna(MISSING))
+        shown[header] = list(texts[selector].fillna(words.MISSING))
     under = f", {names.under(rows['protocol'][0])}" * (protocols.nunique() == 1)
     caption = f"Mean {names.metric} on each feature set{under}."
     return Table("selection", frame, caption, shown=shown, csv=cells.drop(columns="text"))

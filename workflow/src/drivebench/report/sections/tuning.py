@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.core import words
-from drivebench.page import lookup
+from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Paragraph, Table
 from drivebench.page.names import Names, capital
 from drivebench.plan.methods import TUNED
@@ -45,11 +45,11 @@ def blocks(results: StudyResults) -> Iterator[Block]:
                 f"{names.phrase(lookup.cell_of(most))}."
             )
     yield Paragraph(text)
-    yield _comparison(pairs, names, metric)
+    yield _comparison(pairs, names, metric, caveats.engines(results, pairs))
     yield Collapsible("The values chosen in each fold", [_choices(results.table("tuning"), names)])
 
 
-def _comparison(pairs: pd.DataFrame, names: Names, metric: str) -> Table:
+def _comparison(pairs: pd.DataFrame, names: Names, metric: str, engines: str) -> Table:
     frame = pd.DataFrame(
         {
             "Model": names.models(pairs),
@@ -71,6 +71,7 @@ def _comparison(pairs: pd.DataFrame, names: Names, metric: str) -> Table:
     }
     caption = (
         f"{capital(names.metric)} over the outer folds, and the CPU time of one fold's search."
+        + engines
     )
     return Table("tuning", frame, caption, {"Gain": "{:+.4f}", "Search (s)": words.seconds}, shown)
 

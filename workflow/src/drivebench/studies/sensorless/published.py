@@ -6,13 +6,13 @@ CITATION = (
     "Drive Systems, Procedia Computer Science 176, doi:10.1016/j.procs.2020.09.170"
 )
 
+CLASSIFIERS = ["mlp", "svm", "knn", "logreg", "xgboost"]
 SCALERS = ["raw", "minmax", "standard"]
 ACCURACIES = [0.99] * 4 + [0.98, 0.95, 0.93, 0.92, 0.91, 0.85, 0.76, 0.73, 0.50, 0.19, 0.11]
 """The bar labels of Figure 1. Which bar each belongs to is not known."""
 
-ROUNDS = 125
 MINUTES = {"pca95": 28.2, "rfe10": 29.4, "pca99": 43.2, "rfe25": 46.2, "all": 113.3}
-"""Figure 2. The label of the larger RFE set is unclear; 25 is likely."""
+"""Figure 2, for 125 rounds. The label of the larger RFE set is unclear; 25 is likely."""
 
 QUOTED = [
     ("knn", "rfe25", 0.9994),

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from drivebench.analyses.timing.section import feature_sets
 from drivebench.core import words
-from drivebench.core.names import DEFAULT_CLASSIFIERS
 from drivebench.page import lookup
-from drivebench.page.blocks import Block, Heading, Items, Paragraph, Table
+from drivebench.page.blocks import Block, Heading, Items, Paragraph, Reproduction, Table
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
 from drivebench.studies.sensorless import published
@@ -18,23 +18,38 @@ CLOSE = 0.03
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
-    if results.run.info.origin != "study":
-        return
     names, shuffled = Names(results.run.study), lookup.ranked(results, "shuffled")
-    bars = shuffled[
-        shuffled["classifier"].isin(DEFAULT_CLASSIFIERS)
+    if shuffled.empty:
+        return
+    yield Paragraph(
+        f"The study is {published.CITATION}. It scores its models in shuffled folds. We have its "
+        "figures as A. Theissler's lecture on classification shows them, not its text, so its "
+        "hyperparameters are unknown. Below each figure that redraws one of them, this page gives "
+        "the published values that are known."
+    )
+    yield from _quoted(shuffled, names)
+    yield Heading("Why the numbers differ")
+    yield Items(list(_reasons(results, _bars(results), names)))
+
+
+def reproduced(results: StudyResults) -> dict[str, Reproduction]:
+    names = Names(results.run.study)
+    third = Reproduction("Figure 3", [Paragraph("No published values of Figure 3 are legible.")])
+    return {
+        "scaling-shuffled": Reproduction("Figure 1", list(_sorted_lists(_bars(results), names))),
+        "training-time": Reproduction("Figure 2", list(_ratios(feature_sets(results)))),
+        **{f"feature-count-shuffled-{scaler}-xgboost": third for scaler in names.scalers},
+    }
+
+
+def _bars(results: StudyResults) -> pd.DataFrame:
+    """The cells of Figure 1, best first."""
+    shuffled = lookup.ranked(results, "shuffled")
+    return shuffled[
+        shuffled["classifier"].isin(published.CLASSIFIERS)
         & shuffled["scaler"].isin(published.SCALERS)
         & (shuffled["selector"] == "all")
     ].sort_values("accuracy", ascending=False, kind="stable")
-    comparisons = [*_sorted_lists(bars, names), *_quoted(shuffled, names)]
-    if comparisons:
-        yield Paragraph(
-            f"The study is {published.CITATION}. We have its figures as A. Theissler's lecture on "
-            "classification shows them, not its text, so its hyperparameters are unknown."
-        )
-        yield from comparisons
-        yield Heading("Why the numbers differ")
-        yield Items(list(_reasons(results, bars, names)))
 
 
 def _sorted_lists(bars: pd.DataFrame, names: Names) -> Iterator[Block]:
@@ -51,7 +66,7 @@ def _sorted_lists(bars: pd.DataFrame, names: Names) -> Iterator[Block]:
     )
     frame = pd.DataFrame(
         {
-            "Place": range(1, len(bars) + 1),
+            "Rank": range(1, len(bars) + 1),
             "Our model": names.models(bars),
             "Ours": ours,
             "Published, same place": published.ACCURACIES,
@@ -64,6 +79,19 @@ def _sorted_lists(bars: pd.DataFrame, names: Names) -> Iterator[Block]:
     )
     formats = {"Published, same place": "{:.2f}", "Difference": "{:+.3f}"}
     yield Table("published-figure-1", frame, caption, formats)
+
+
+def _ratios(sets: pd.DataFrame) -> Iterator[Table]:
+    if "all" not in sets.index or len(sets := sets.filter(published.MINUTES, axis="index")) < 2:
+        return
+    theirs = sets.index.map(published.MINUTES) / published.MINUTES["all"]
+    frame = pd.DataFrame({"Feature set": sets["title"], "Ours": sets["ratio"], "Published": theirs})
+    caption = (
+        "Training time over that on all features. The published times come from another machine, "
+        "so only ratios compare. The label of the larger published RFE set is unclear; we take it "
+        "to be 25."
+    )
+    yield Table("published-figure-2", frame, caption, {"Ours": "{:.2f}", "Published": "{:.2f}"})
 
 
 def _quoted(shuffled: pd.DataFrame, names: Names) -> Iterator[Table]:
@@ -118,5 +146,3 @@ def _reasons(results: StudyResults, bars: pd.DataFrame, names: Names) -> Iterato
             "The times of Figure 2 come from another machine and an XGBoost of 2020 or before. "
             "The number of principal components also depends on the scaling, which we do not know."
         )
-    if lookup.sweeps(results):
-        yield "No values of Figure 3 are legible, so there are none to compare."

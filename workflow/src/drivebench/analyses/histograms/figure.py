@@ -39,7 +39,7 @@ def class_histograms(bins: pd.DataFrame) -> tuple[Figure, bool]:
     axes.use_sticky_edges = False
     label_rows(axes, classes.groups, most=24)
     axes.grid(False, axis="y")
-    axes.set(xlabel=short(bins["feature"].iloc[0], 70), ylabel="Class")
+    axes.set(xlabel=short(bins["feature"].iloc[0], 44), ylabel="Class")
     if heavy:
         ticks = _ticks(place, ends, centre, reach)
         axes.set_xticks(place(ticks), [f"{tick:,.10g}".replace("-", "−") for tick in ticks])
@@ -76,9 +76,9 @@ def _ticks(
     centre: float,
     reach: float,
 ) -> np.ndarray:
-    """The roundest number near the middle of each of eight equal stretches of the axis."""
+    """The roundest number near the middle of each of five equal stretches of the axis."""
     left, right = place(np.array(ends))
-    marks = centre + reach * np.sinh(np.linspace(left, right, 33))
+    marks = centre + reach * np.sinh(np.linspace(left, right, 21))
     ticks = []
     for low, high in zip(marks[1::4], marks[3::4], strict=True):
         candidates = MaxNLocator(1, steps=[1, 2, 5, 10], min_n_ticks=1).tick_values(low, high)

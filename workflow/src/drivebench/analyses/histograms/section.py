@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 
-from drivebench.page.blocks import Block, Figure, Paragraph
+from drivebench.analyses.histograms.figure import class_histograms
+from drivebench.page.analysed import absences, by_model
+from drivebench.page.blocks import Block, Figure, Gallery, Paragraph
 from drivebench.records.results import StudyResults
-from drivebench.report.explained import by_model, nothing_to_show
-from drivebench.report.figures.histograms import class_histograms
 
 TITLE = "The most important features, class by class"
 ORDER = 610
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
-    yield from nothing_to_show(results, "histograms", "a numeric feature that is not constant")
+    yield from absences(results, "histograms", "a numeric feature that is not constant")
     for _, table in by_model(results, "histograms"):
         shown, known = table["label"].nunique(), len(results.run.info.classes)
         partly = f" {shown} of the {known:,} classes are shown." if shown < known else ""
@@ -23,6 +23,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             "chooses their number (TUBE, Schmidberger and Frank 2005). Within a class, a bar's "
             f"area is its share of the rows.{partly}"
         )
+        figures = []
         for rank, (feature, bins) in enumerate(table.groupby("feature", sort=False), start=1):
             figure, squeezed = class_histograms(bins)
             counts = bins.groupby("label").size()
@@ -30,4 +31,5 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             if squeezed:
                 caption += " Its tails are heavy, so the axis is logarithmic towards the ends."
             alt = f"One histogram of {feature} for each class."
-            yield Figure(f"histogram-{rank}", figure, alt, caption)
+            figures.append(Figure(f"histogram-{rank}", figure, alt, caption))
+        yield Gallery(figures)

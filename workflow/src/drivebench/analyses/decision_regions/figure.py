@@ -10,7 +10,19 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from drivebench.page.style import BLUE, INK, RED, WIDTH, colours, markers, new_figure, short
+from drivebench.page.style import (
+    BLUE,
+    INK,
+    RED,
+    WIDTH,
+    colours,
+    label_rows,
+    legend_below,
+    markers,
+    new_figure,
+    short,
+    two_lines,
+)
 from drivebench.records.dataset import Dataset
 
 MOST_POINTS = 600
@@ -20,28 +32,28 @@ Panel = tuple[pd.DataFrame, float]
 
 
 def by_classifier(data: Dataset, panels: Mapping[str, Panel]) -> Figure:
-    columns = min(len(panels), 3 if len(panels) <= 9 else 4)
+    columns = min(len(panels), 2 if len(panels) <= 4 else 3)
     rows, side = -(-len(panels) // columns), min(WIDTH / columns, 4.2)
-    size: dict[str, Any] = {"width": side * columns, "height": rows * (0.9 * side + 0.1) + 0.7}
+    size: dict[str, Any] = {"width": side * columns, "height": rows * (0.9 * side + 0.2) + 0.4}
     figure, grid = new_figure(rows, columns, sharex=True, sharey=True, **size)
     for axes, (title, panel) in zip(grid, panels.items(), strict=False):
         _draw(axes, data, *panel, size=1.8 * side)
-        axes.set_title(short(title, round(12 * side)), fontsize=9)
+        axes.set_title(two_lines(short(title, round(24 * side)), round(12 * side)), fontsize=8)
     for spare in range(len(panels), len(grid)):
         grid[spare].remove()
         grid[spare - columns].tick_params(labelbottom=True)
     names = [short(feature.name, 40) for feature in data.info.features]
     for axes in grid[len(panels) - columns : len(panels)]:
         axes.set_xlabel(short(names[0], round(12 * side)))
-    figure.supylabel(names[1], fontsize=10)
-    _legend(figure, list(data.info.classes), 2 * columns)
+    figure.supylabel(names[1], fontsize=9)
+    _legend(figure, list(data.info.classes))
     return figure
 
 
 def gallery(tables: Mapping[str, Dataset], rows: Mapping[str, Mapping[str, Panel]]) -> Figure:
     """A row for each classifier and a column for each dataset."""
     side = min((WIDTH - 0.4) / len(tables), 2.2)
-    size: dict[str, Any] = {"width": side * len(tables) + 0.4, "height": side * len(rows) + 0.4}
+    size: dict[str, Any] = {"width": side * len(tables) + 0.4, "height": side * len(rows) + 0.5}
     figure, flat = new_figure(len(rows), len(tables), **size)
     grid = np.reshape(np.array(flat), (len(rows), len(tables)))
     for line, (classifier, panels) in zip(grid, rows.items(), strict=True):
@@ -51,25 +63,26 @@ def gallery(tables: Mapping[str, Dataset], rows: Mapping[str, Mapping[str, Panel
             else:
                 axes.text(0.5, 0.5, "no result", ha="center", transform=axes.transAxes)
             axes.set(xticks=[], yticks=[])
-        line[0].set_ylabel(short(classifier, 22), fontsize=8.5)
+        line[0].set_ylabel(two_lines(short(classifier, 26), 12), fontsize=8)
     for axes, data in zip(grid[0], tables.values(), strict=True):
         best = data.info.bayes_accuracy
         limit = "" if best is None else f"limit {best:.1%}"
-        axes.set_title(f"{short(data.info.title, 22)}\n{limit}", fontsize=8.5)
+        axes.set_title(f"{two_lines(short(data.info.title, 22), 12)}\n{limit}", fontsize=8)
     return figure
 
 
 def against_limit(scores: pd.DataFrame, limit: float) -> Figure:
     """`scores` has a row for each model: its `name`, `accuracy` and that accuracy's interval."""
-    figure, (axes,) = new_figure(height=1.0 + 0.2 * len(scores))
+    figure, (axes,) = new_figure(height=0.6 + 0.26 * len(scores))
     places = np.arange(len(scores))
     axes.hlines(places, 1 - scores["accuracy_high"], 1 - scores["accuracy_low"], BLUE, alpha=0.4)
     axes.plot(1 - scores["accuracy"], places, "o", color=BLUE, label="cross-validated error")
     axes.axvline(1 - limit, color=RED, linestyle="--", label=f"Bayes error, {1 - limit:.1%}")
-    axes.set_yticks(places, [short(name, 44) for name in scores["name"]])
-    axes.set(ylim=(len(scores) - 0.5, -0.5), xlabel="Error rate")
+    label_rows(axes, scores["name"])
+    axes.set_xlabel("Error rate")
+    axes.locator_params("x", nbins=5)
     axes.xaxis.set_major_formatter("{x:.1%}")
-    figure.legend(loc="outside upper center", ncols=2)
+    legend_below(figure)
     return figure
 
 
@@ -104,9 +117,8 @@ def _draw(axes: Axes, data: Dataset, grid: pd.DataFrame, accuracy: float, size: 
     axes.text(0.97, 0.03, f"{accuracy:.1%}", color=INK, fontsize=8, bbox=box, **corner)
 
 
-def _legend(figure: Figure, labels: list[str], columns: int) -> None:
+def _legend(figure: Figure, labels: list[str]) -> None:
     if len(labels) <= MOST_IN_LEGEND:
         looks = zip(colours(len(labels)), markers(len(labels)), strict=True)
         handles = [Line2D([], [], color=colour, marker=shape, lw=0) for colour, shape in looks]
-        names = [short(label, 16) for label in labels]
-        figure.legend(handles, names, loc="outside upper center", ncols=min(columns, 5) + 1)
+        legend_below(figure, dict(zip(map(short, labels), handles, strict=True)))

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from drivebench.analyses.tree_rules import figure as trees
 from drivebench.core import words
+from drivebench.page.analysed import absences, by_model
 from drivebench.page.blocks import Block, Facts, Figure, Heading, Note, Paragraph, Table
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
-from drivebench.report.explained import by_model, nothing_to_show
-from drivebench.report.figures import trees
 
 TITLE = "Inside the decision tree"
 ORDER = 620
@@ -20,16 +20,10 @@ RULES_SHOWN = 8
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
-    names = Names(results.run.study)
-    grown, pruned = dict(by_model(results, "tree_rules")), dict(by_model(results, "tree_pruning"))
-    for analysis in ("tree_rules", "tree_pruning"):
-        yield from nothing_to_show(results, analysis, "the classifier tree, without multiclass")
-    for cell in grown | pruned:
-        yield Heading(names.model(cell))
-        if cell in grown:
-            yield from _tree(cell.classifier, grown[cell])
-        if cell in pruned:
-            yield from _pruning(cell.classifier, pruned[cell], names.protocols[cell.protocol])
+    yield from absences(results, "tree_rules", "the classifier tree, without multiclass")
+    for cell, nodes in by_model(results, "tree_rules"):
+        yield Heading(Names(results.run.study).model(cell))
+        yield from _tree(cell.classifier, nodes)
 
 
 def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
@@ -57,7 +51,7 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
         f"tree-top-{name}",
         trees.top_levels(nodes),
         f"{part}, as boxes joined by yes and no branches.",
-        f"{part}, read from left to right. Thresholds are in the table's own units. A green box "
+        f"{part}, read from the top. Thresholds are in the table's own units. A green box "
         "is a leaf, with the class that it predicts.",
     )
     if len(leaves) > READABLE_LEAVES:
@@ -84,28 +78,4 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
         "rule applies to each row. Right counts the training rows, so it flatters the tree.",
         formats={"Right": "{:.1%}"},
         most=RULES_SHOWN if len(rules) > READABLE_LEAVES else READABLE_LEAVES,
-    )
-
-
-def _pruning(name: str, table: pd.DataFrame, protocol: str) -> Iterator[Block]:
-    means = table.groupby(["setting", "value"])[["leaves", "test_accuracy"]].mean()
-    means = means.reset_index().sort_values("leaves", kind="stable")
-    full = means.iloc[-1]
-    small = means[means["test_accuracy"] >= full["test_accuracy"] - 0.01].iloc[0]
-    text = f"The full tree has {full['leaves']:,.0f} leaves in an average fold and scores "
-    text += f"{words.score(full['test_accuracy'])}."
-    if small["leaves"] < full["leaves"]:
-        text += (
-            f" The smallest tree that loses at most a point has {small['leaves']:,.0f} "
-            f"({small['setting']} {small['value']:g}) and scores "
-            f"{words.score(small['test_accuracy'])}. That choice looked at the test rows, so its "
-            "score is optimistic; nested tuning gives a fair one."
-        )
-    yield Paragraph(text, lead="Depth and pruning.")
-    yield Figure(
-        f"tree-pruning-{name}",
-        trees.pruning(table),
-        "Training and test accuracy against the depth limit and against pruning.",
-        f"Accuracy of smaller trees ({protocol}). Lines are the mean of the folds, and bands "
-        "reach from the worst fold to the best.",
     )

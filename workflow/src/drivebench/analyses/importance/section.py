@@ -4,23 +4,28 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.core import words
-from drivebench.page.blocks import Block, Collapsible, Figure, Note, Table
+from drivebench.analyses.importance.figure import importance_bars
+from drivebench.page.analysed import absences, analysed, basis
+from drivebench.page.blocks import Block, Collapsible, Figure, Gallery, Note, Table
 from drivebench.page.lookup import cell_of, ranked
+from drivebench.page.matrices import shaded
 from drivebench.page.names import Names
+from drivebench.page.style import BLUE, ORANGE
 from drivebench.records.results import StudyResults
-from drivebench.report.analysed import analysed, basis, failure_notes
-from drivebench.report.figures.importance import importance_bars, importance_map
 
 TITLE = "Feature importance"
 ORDER = 530
 MOST_FEATURES = 15
 STRONG = 0.9
 """A rank correlation at which one feature can stand in for another."""
+_IMPURITY = (
+    "Impurity importance (for XGBoost, gain) is what the splits achieved on the training rows. It "
+    "favours features with many values, even those that do not help on new rows."
+)
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
-    yield from failure_notes(results, "importance")
+    yield from absences(results, "importance")
     if (table := analysed(results, "importance")) is None:
         return
     metric = Names(results.run.study).metric
@@ -37,7 +42,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     means = means.loc[means.mean(axis="columns").sort_values(ascending=False, kind="stable").index]
     more: list[Block] = []
     if len(order) > 1:
-        figure = importance_map(means.head(MOST_FEATURES), metric)
+        figure = shaded(means.head(MOST_FEATURES), "{:z.2f}".format, "Feature")
         alt = "A heat map of permutation importance by feature and classifier."
         more.append(Figure("importance-by-classifier", figure, alt, method))
     twins = table.groupby("feature")[["twin", "correlation"]].first()
@@ -46,23 +51,27 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     yield Collapsible("All classifiers and features", more)
 
 
-def _bars(results: StudyResults, table: pd.DataFrame, caption: str) -> Figure:
+def _bars(results: StudyResults, table: pd.DataFrame, caption: str) -> Gallery:
     names, cell = Names(results.run.study), cell_of(table.iloc[0])
     means = table.groupby("feature", sort=False)[["permutation", "impurity"]].mean()
     # The leading features by either measure, so that a disagreement shows.
     best_rank = means.rank(ascending=False).min(axis="columns")
     means = means.loc[best_rank.nsmallest(MOST_FEATURES).index]
     features = list(means.sort_values("permutation", ascending=False, kind="stable").index)
+    measures = {"permutation": (f"Loss of {names.metric} when shuffled", BLUE, caption)}
     if table["impurity"].notna().any():
-        caption += (
-            " Impurity importance (for XGBoost, gain) is what the splits achieved on the training"
-            " rows. It favours features with many values, even those that do not help on new rows."
-        )
-    return Figure(
-        f"importance-{cell.classifier}",
-        importance_bars(table, features, names.metric),
-        f"Feature importance for {names.model(cell)}, led by {words.listed(features[:3])}.",
-        f"{names.model(cell)}. {caption} Lines span the folds.",
+        measures["impurity"] = ("Share of the trees' impurity importance", ORANGE, _IMPURITY)
+    spans = table.groupby("feature")[list(measures)].agg(["mean", "min", "max"]).loc[features]
+    return Gallery(
+        [
+            Figure(
+                f"importance-{cell.classifier}" + "-impurity" * (column == "impurity"),
+                importance_bars(spans[column], label, colour),
+                f"{label}, for {names.model(cell)}: most for {spans[column]['mean'].idxmax()}.",
+                f"{names.model(cell)}. {text} Lines span the folds.",
+            )
+            for column, (label, colour, text) in measures.items()
+        ]
     )
 
 

@@ -1,34 +1,36 @@
-"""Reading the tables of the analyses that look at each classifier's best cell."""
+"""Reading the tables of the analyses."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from drivebench.core.names import BASELINE
-from drivebench.core.words import counted, listed
+from drivebench.core.recipe import Cell
+from drivebench.core.words import STATUS, counted, listed
 from drivebench.page.blocks import Note
+from drivebench.page.curves import Looks, looks
 from drivebench.page.lookup import cell_of
 from drivebench.page.names import Names
-from drivebench.records.results import StudyResults
-from drivebench.report.figures.criteria import Looks, looks
+from drivebench.records.results import CELL, StudyResults
 
 
 def analysed(results: StudyResults, analysis: str) -> pd.DataFrame | None:
     """The analysis's table, with each classifier's title as `name`. None if it holds nothing."""
     if analysis not in results.tables or (table := results.table(analysis)).empty:
         return None
-    return table.assign(name=table["classifier"].map(titles(results)))
+    return table.assign(name=table["classifier"].map(Names(results.run.study).classifiers))
 
 
-def titles(results: StudyResults) -> dict[str, str]:
-    """A title that two classifiers share gives way to their names."""
-    found = Names(results.run.study).classifiers
-    taken = list(found.values())
-    return {name: title if taken.count(title) == 1 else name for name, title in found.items()}
+def by_model(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.DataFrame]]:
+    """Each model's rows of an analysis, if it ran."""
+    if analysis in results.tables:
+        for cell, rows in results.table(analysis).groupby(CELL, sort=False):
+            yield Cell(*cell), rows
 
 
 def styles(results: StudyResults) -> Looks:
-    return looks([title for name, title in titles(results).items() if name != BASELINE])
+    titles = Names(results.run.study).classifiers
+    return looks([title for name, title in titles.items() if name != BASELINE])
 
 
 def failures(results: StudyResults, analysis: str) -> pd.DataFrame:
@@ -38,12 +40,16 @@ def failures(results: StudyResults, analysis: str) -> pd.DataFrame:
     return table[(table["analysis"] == analysis) & (table["status"] != "ok")]
 
 
-def failure_notes(results: StudyResults, analysis: str) -> Iterator[Note]:
-    names = Names(results.run.study)
-    for _, row in failures(results, analysis).iterrows():
-        ending = "timed out" if row["status"] == "timeout" else "failed"
-        lead = f"The analysis {analysis} {ending} for {names.model(cell_of(row))}."
+def absences(
+    results: StudyResults, analysis: str, needs: str = "a model that finished"
+) -> Iterator[Note]:
+    """Why an analysis that was asked for is missing, in whole or in part."""
+    names, failed = Names(results.run.study), failures(results, analysis)
+    for _, row in failed.iterrows():
+        lead = f"The analysis {analysis} {STATUS[row['status']]} for {names.model(cell_of(row))}."
         yield Note(row["cause"], "warning", lead)
+    if failed.empty and not any(by_model(results, analysis)):
+        yield Note(f"The analysis {analysis} has nothing to show: it needs {needs}.")
 
 
 def basis(results: StudyResults, table: pd.DataFrame) -> str:

@@ -1,13 +1,13 @@
-"""Loss curves and validation curves."""
+"""Each model's accuracy on training and test rows, against one setting."""
 
 from collections.abc import Iterator
 
+from drivebench.analyses.validation_curves.figure import validation_curve
 from drivebench.core import words
-from drivebench.page.blocks import Block, Figure, Gallery, Heading, Note, Paragraph
+from drivebench.page.analysed import absences, by_model
+from drivebench.page.blocks import Block, Figure, Gallery, Note, Paragraph
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
-from drivebench.report.explained import by_model, nothing_to_show
-from drivebench.report.figures.fit_curves import loss_curve, validation_curve
 
 TITLE = "Underfitting and overfitting"
 ORDER = 630
@@ -16,13 +16,7 @@ ORDER = 630
 def blocks(results: StudyResults) -> Iterator[Block]:
     names = Names(results.run.study)
     needs = "a setting to vary, under hyperparameters.validation_curves.vary"
-    yield from nothing_to_show(results, "validation_curves", needs)
-    yield from nothing_to_show(results, "loss_curves", "a network or boosting, without multiclass")
-    yield from _settings(results, names)
-    yield from _losses(results, names)
-
-
-def _settings(results: StudyResults, names: Names) -> Iterator[Block]:
+    yield from absences(results, "validation_curves", needs)
     figures, notes = [], []
     for cell, table in by_model(results, "validation_curves"):
         model = names.model(cell)
@@ -46,7 +40,6 @@ def _settings(results: StudyResults, names: Names) -> Iterator[Block]:
             alt = f"Training and test accuracy of {model} against {setting}."
             figures.append(Figure(f"validation-{cell.classifier}-{setting}", figure, alt, caption))
     if figures or notes:
-        yield Heading("Accuracy against one setting")
         yield Paragraph(
             "Where both curves are low, the model is too simple: it underfits. Where training "
             "accuracy rises and test accuracy does not, it overfits. Lines are the mean of the "
@@ -55,30 +48,4 @@ def _settings(results: StudyResults, names: Names) -> Iterator[Block]:
             "gives a fair score."
         )
         yield from notes
-        yield Gallery(figures)
-
-
-def _losses(results: StudyResults, names: Names) -> Iterator[Block]:
-    figures = []
-    for cell, rows in by_model(results, "loss_curves"):
-        if rows["validation_loss"].isna().all():  # training diverged
-            continue
-        model, lowest = names.model(cell), rows.loc[rows["validation_loss"].idxmin()]
-        figures.append(
-            Figure(
-                f"loss-{cell.classifier}",
-                loss_curve(rows, model),
-                f"Training and validation loss of {model} as training goes on.",
-                f"The lowest validation loss measured is {lowest['validation_loss']:.3g}, at "
-                f"{lowest['unit']} {lowest['step']:,} of {rows['step'].max():,}.",
-            )
-        )
-    if figures:
-        yield Heading("Loss during training")
-        yield Paragraph(
-            "These are the models of one fold "
-            f"({names.protocols[results.run.study.protocol]}). If the loss on unseen rows rises "
-            "while the training loss falls, training has gone on too long. Early-stopping rows are "
-            "a random share of the fold's training rows, so they can be easier than its test rows."
-        )
         yield Gallery(figures)

@@ -1,0 +1,61 @@
+"""Decision regions of a table with two features, and the Bayes limit where it is known."""
+
+from collections.abc import Iterator
+
+from drivebench.analyses.decision_regions import figure as regions
+from drivebench.core.recipe import Cell
+from drivebench.page.analysed import absences, by_model
+from drivebench.page.blocks import Block, Figure
+from drivebench.page.lookup import ranked, standing
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
+
+TITLE = "Decision regions"
+ORDER = 600
+OVERLAPPING = 0.99
+"""A higher limit is too close to a perfect score to be worth a figure."""
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    names = Names(results.run.study)
+    yield from absences(results, "decision_regions", "a table with just two features")
+    if found := region_panels(results):
+        alike = len({cell[1:3] for cell in found}) == 1
+        panels = {
+            names.classifiers[cell.classifier] if alike else names.model(cell): panel
+            for cell, panel in found.items()
+        }
+        yield Figure(
+            "decision-regions",
+            regions.by_classifier(results.dataset(), panels),
+            "For each classifier, the plane of the two features, coloured by predicted class.",
+            "The background is the class that each model predicts there, once trained on all "
+            f"rows. Dots are the rows, at most {regions.MOST_POINTS} and without far outliers or "
+            "empty cells. The corner gives the cross-validated accuracy "
+            f"({names.protocols[results.run.study.protocol]}).",
+        )
+        yield from limit_figure(results)
+
+
+def region_panels(results: StudyResults) -> dict[Cell, regions.Panel]:
+    return {
+        cell: (grid, row["accuracy"])
+        for cell, grid in by_model(results, "decision_regions")
+        if (row := standing(results, cell)) is not None
+    }
+
+
+def limit_figure(results: StudyResults) -> Iterator[Figure]:
+    """Each model's error beside the Bayes error, if the classes overlap by a known amount."""
+    info, board = results.run.info, ranked(results)
+    if info.bayes_accuracy is None or info.bayes_accuracy > OVERLAPPING or board.empty:
+        return
+    board = board.assign(name=Names(results.run.study).models(board))
+    yield Figure(
+        f"bayes-limit-{info.name}",
+        regions.against_limit(board.sort_values("accuracy", ascending=False), info.bayes_accuracy),
+        "Each model's error rate, beside a line at the Bayes error.",
+        f"{info.title}: the classes overlap, so in the long run no classifier errs on fewer than "
+        f"{1 - info.bayes_accuracy:.1%} of the rows. On a sample of {info.rows:,} rows a model can "
+        "land on either side of that limit by chance. Lines are 95% intervals.",
+    )

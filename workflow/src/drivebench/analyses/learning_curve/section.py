@@ -1,0 +1,57 @@
+"""The score and the times against the number of training rows."""
+
+from collections.abc import Iterator
+
+from drivebench.analyses.learning_curve.figure import against_rows
+from drivebench.core.words import counted
+from drivebench.page import caveats, lookup
+from drivebench.page.analysed import absences, analysed, styles, unconverged
+from drivebench.page.blocks import Block, Figure, Gallery, Note, Paragraph
+from drivebench.page.curves import COSTS
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
+
+TITLE = "Learning curves"
+ORDER = 520
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    yield from absences(results, "learning_curve")
+    if (table := analysed(results, "learning_curve")) is None:
+        return
+    if table["share"].nunique() == 1:
+        yield Note("There are too few rows for a curve: no sample holds two for each class.")
+        return
+    refused = table[table["status"] != "ok"].sort_values("n_train")
+    for _, row in refused.drop_duplicates("name", keep="last").iterrows():
+        yield Note(row["cause"], "warning", f"{row['name']} failed on {row['n_train']:,} rows.")
+    labels = {"score": capital(Names(results.run.study).metric)} | COSTS
+    points = table.assign(
+        seconds=table["fit_seconds"], microseconds=1e6 * table["predict_seconds"] / table["n_test"]
+    )
+    means = points.groupby(["name", "share"], as_index=False)[["n_train", *labels]].mean(
+        skipna=False
+    )
+    groups = " Every sample draws on all training groups, so it adds rows but no groups."
+    yield Paragraph(
+        "This is each classifier's best model, trained on growing samples of a fold's training "
+        f"rows. Means over {counted(table['fold'].nunique(), 'fold')}."
+        f"{groups * bool(results.run.info.group)}{unconverged(table)}"
+    )
+    engines = caveats.engines(results, lookup.champions(results))
+    captions = {
+        "score": "A curve that still rises would gain from more rows.",
+        "seconds": f"The classifier alone, without selection or tuning.{engines}",
+        "microseconds": f"The time for a test fold, divided by its rows.{engines}",
+    }
+    yield Gallery(
+        [
+            Figure(
+                f"learning-curve-{column}",
+                against_rows(means, column, label, styles(results)),
+                f"{label} of each classifier, against the number of training rows.",
+                captions[column],
+            )
+            for column, label in labels.items()
+        ]
+    )

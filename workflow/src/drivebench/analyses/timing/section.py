@@ -1,0 +1,80 @@
+"""XGBoost's training time on each feature set."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.analyses.timing.figure import training_times
+from drivebench.core import words
+from drivebench.page import caveats
+from drivebench.page.analysed import absences
+from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
+
+TITLE = "Training time"
+ORDER = 220
+_HEADERS = {
+    "title": "Feature set",
+    "n_features": "Features",
+    "accuracy": "Accuracy",
+    "fit_seconds": "Training (s)",
+    "select_seconds": "Selection (s)",
+    "ratio": "Ratio",
+}
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    yield from absences(results, "timing", "xgboost in shuffled folds")
+    if (sets := feature_sets(results)).empty:
+        return
+    folds = results.table("timing")
+    rounds, timed = folds["rounds"].iloc[0], words.counted(folds["fold"].nunique(), "fold")
+    summary = _summary(sets, Names(results.run.study), rounds)
+    yield Paragraph(summary)
+    caption = (
+        f"The XGBoost library's time for {rounds} rounds on one thread. The feature sets were "
+        f"timed back to back, in {timed} of the shuffled ones. Selection is timed apart."
+    )
+    if results.run.config.engine == "fast" and sets.index.str.startswith("stable").any():
+        caption += " The stable selector runs on drivebench's own kernel."
+    figure = training_times(sets, caveats.marked(results, "CPU seconds per fold"))
+    yield Figure("training-time", figure, summary, caption)
+    frame = sets[list(_HEADERS)].dropna(axis="columns", how="all").rename(columns=_HEADERS)
+    caption = f"Means over {timed}. A ratio is the training time over that on all features."
+    formats = dict.fromkeys(["Training (s)", "Selection (s)"], words.seconds)
+    numbers = {"Features": "{:.3g}", "Accuracy": "{:.4f}", "Ratio": "{:.2f}"}
+    table = Table("training-time", frame, caption, {**numbers, **formats})
+    yield Collapsible("The same as a table", [table])
+
+
+def feature_sets(results: StudyResults) -> pd.DataFrame:
+    """The means by selector, quickest first. Empty if nothing was timed."""
+    if "timing" not in results.tables:
+        return pd.DataFrame()
+    means = ["n_features", "accuracy", "fit_seconds", "select_seconds"]
+    sets = results.table("timing").groupby("selector")[means].mean().sort_values("fit_seconds")
+    return sets.assign(
+        title=sets.index.map(Names(results.run.study).selectors).map(capital),
+        ratio=sets["fit_seconds"] / sets["fit_seconds"].get("all", float("nan")),
+    )
+
+
+def _summary(sets: pd.DataFrame, names: Names, rounds: int) -> str:
+    def measured(selector: str) -> str:
+        row = sets.loc[selector]
+        return (
+            f"{words.seconds(row['fit_seconds'])} s on {names.selectors[selector]}, for "
+            f"{words.score(row['accuracy'])} accuracy"
+        )
+
+    text = f"XGBoost's {rounds} rounds take {measured(sets.index[-1])}"
+    if len(sets) == 1:
+        return f"{text}."
+    text += f", and {measured(sets.index[0])}."
+    if "all" in sets.index:
+        total = sets["fit_seconds"] + sets["select_seconds"]
+        if slower := [names.selectors[name] for name in sets.index[total > total["all"]]]:
+            text += f" For a single training, choosing the features of {words.listed(slower)}"
+            text += " costs more time than it saves."
+    return text

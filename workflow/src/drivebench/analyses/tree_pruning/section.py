@@ -1,0 +1,51 @@
+"""What a decision tree loses when it is made smaller."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.analyses.tree_pruning.figure import pruning
+from drivebench.core import words
+from drivebench.page.analysed import absences, by_model
+from drivebench.page.blocks import Block, Figure, Gallery, Paragraph
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
+
+TITLE = "Depth and pruning of the tree"
+ORDER = 625
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    names = Names(results.run.study)
+    yield from absences(results, "tree_pruning", "the classifier tree, without multiclass")
+    for cell, table in by_model(results, "tree_pruning"):
+        yield Paragraph(_summary(table), f"{names.model(cell)}.")
+        yield Gallery(
+            [
+                Figure(
+                    f"tree-{setting}-{cell.classifier}",
+                    pruning(rows, setting),
+                    f"Training and test accuracy against {setting}.",
+                    f"Accuracy of smaller trees, {names.under(cell.protocol)}. Lines are the mean "
+                    "of the folds, and bands reach from the worst fold to the best.",
+                )
+                for setting, rows in table.groupby("setting", sort=False)
+            ]
+        )
+
+
+def _summary(table: pd.DataFrame) -> str:
+    means = table.groupby(["setting", "value"])[["leaves", "test_accuracy"]].mean()
+    means = means.reset_index().sort_values("leaves", kind="stable")
+    full = means.iloc[-1]
+    small = means[means["test_accuracy"] >= full["test_accuracy"] - 0.01].iloc[0]
+    text = f"The full tree has {full['leaves']:,.0f} leaves in an average fold and scores "
+    text += f"{words.score(full['test_accuracy'])}."
+    if small["leaves"] < full["leaves"]:
+        text += (
+            f" The smallest tree that loses at most a point has {small['leaves']:,.0f} "
+            f"({small['setting']} {small['value']:g}) and scores "
+            f"{words.score(small['test_accuracy'])}. That choice looked at the test rows, so its "
+            "score is optimistic; nested tuning gives a fair one."
+        )
+    return text
