@@ -1,5 +1,6 @@
 """Small runs whose reports differ in kind."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,29 @@ MOODY = {
     "custom": {"classifiers": {"moody": "own_methods.Moody"}},
     "python_path": [str(Path(__file__).parent)],
 }
+
+
+@cache
+def drive(base):
+    """The case study in small, on synthetic data. It runs once for all the tests that ask."""
+    few = {"n_estimators": 3}
+    only = {"protocols": ["shuffled"], "scalers": ["standard"], "classifiers": ["xgboost"]}
+    (base / "drive-study").mkdir()
+    return study(
+        base / "drive-study",
+        scalers=["raw", "minmax", "standard"],
+        classifiers=["mlp", "svm", "knn", "logreg", "xgboost"],
+        protocols=["shuffled", "grouped"],
+        extra_cells=[only | {"selectors": ["top1", "top5", "top48", "pca95"]}],
+        analyses=["timing"],
+        engine="library",
+        hyperparameters={
+            "mlp": {"max_iter": 5},
+            "xgboost": few,
+            "top": few,
+            "timing": {"rounds": 3},
+        },
+    )
 
 
 def pumps(folder, rows=600):

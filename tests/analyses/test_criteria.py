@@ -8,14 +8,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from drivebench.analyses.importance import section as importance
+from drivebench.analyses.learning_curve import section as learning_curve
+from drivebench.analyses.robustness import section as robustness
 from drivebench.analyses.robustness.compute import mislabelled, with_noise
 from drivebench.analyses.sampling import some_rows
 from drivebench.core.errors import InputError
-from drivebench.page.blocks import Figure, Note, Table
+from drivebench.page.blocks import Gallery, Note, Table
 from drivebench.page.style import theme
 from drivebench.report.assets import Assets
-from drivebench.report.figures.criteria import pareto_front
-from drivebench.report.sections import criteria, importance, learning_curve, robustness
+from drivebench.report.figures.costs import pareto_front
+from drivebench.report.sections import criteria
 from support import study
 
 ANALYSES = ["robustness", "learning_curve", "importance"]
@@ -150,7 +153,7 @@ def test_the_table_of_criteria(results, tmp_path):
     assert row["With 20% wrong labels"] == f"{100 * (scores.mean() - 1):+.1f}"
     assert row["Interpretability"] == "high"
     for section in (criteria, robustness, learning_curve, importance):
-        assert shown(section, results, Figure)
+        assert shown(section, results, Gallery)
 
 
 def test_what_failed_or_was_not_measured_is_said(run_study, tmp_path):
@@ -173,7 +176,7 @@ def test_a_table_of_categories_has_no_noise_to_measure(tmp_path):
     assert not results.has_failures()
     assert criteria_text(results, tmp_path)["With noise"].tolist() == ["not measured"]
     for section in (robustness, learning_curve, importance):
-        assert shown(section, results, Figure)
+        assert shown(section, results, Gallery)
 
 
 def test_a_share_given_in_percent_is_refused(run_study):

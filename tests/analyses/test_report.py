@@ -3,20 +3,23 @@
 import base64
 import html
 import re
+import subprocess
+import sys
+from importlib import import_module
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from drivebench.analyses.catalog.explaining import EXPLAINING
 
+from drivebench.analyses import ANALYSES, BLIND
 from drivebench.page.blocks import Note
 from drivebench.page.style import theme
-from drivebench.report import pages
-from drivebench.report.sections import fit_curves, histograms, regions, tree
+from drivebench.report import outline, pages
 from support import study
 
-SECTIONS = [regions, histograms, tree, fit_curves]
+EXPLAINING = ["tree_rules", "tree_pruning", "loss_curves", "validation_curves"]
+EXPLAINING += ["decision_regions", "histograms"]
 CURRENT, MODE = "<b>$I_a^$</b>", "_=[x]&"
 WORN, FINE = "=1+1 $a_b$", "<script>x</script>"
 
@@ -42,9 +45,13 @@ def explained(tmp_path_factory):
         },
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pages, "_modules", lambda package: SECTIONS)
+        patch.setattr(outline, "_modules", lambda package: {})
         pages.write_report(results, folder / "pumps.html")
     return results, folder
+
+
+def section_of(analysis):
+    return import_module(f"drivebench.analyses.{analysis}.section")
 
 
 def texts(svg):
@@ -56,8 +63,8 @@ def test_every_analysis_reaches_the_page(explained):
     jobs = results.table("analyses")
     assert (set(jobs["analysis"]), set(jobs["status"])) == (set(EXPLAINING), {"ok"})
     assert {file.stem for file in (folder / "pumps").glob("*.svg")} == {
-        *["decision-regions", "histogram-1", "tree-top-tree", "tree-pruning-tree"],
-        *["validation-tree-max_depth", "loss-adaboost"],
+        *["decision-regions", "histogram-1", "tree-top-tree", "tree-max_depth-tree"],
+        *["validation-tree-max_depth", "loss-adaboost", "tree-ccp_alpha-tree"],
     }
     assert "AdaBoost, standard failed with learning_rate -1." in (folder / "pumps.html").read_text()
 
@@ -83,7 +90,14 @@ def test_an_analysis_that_does_not_apply_says_what_it_needs(run_study):
     asked = [name for name in EXPLAINING if name != "histograms"]
     results = run_study(classifiers=["naive_bayes"], analyses=asked)
     with theme():
-        found = [block for section in SECTIONS for block in section.blocks(results)]
+        found = [block for name in asked for block in section_of(name).blocks(results)]
     assert all(isinstance(block, Note) for block in found)
     named = [re.match(r"The analysis (\w+) has nothing", note.text)[1] for note in found]
     assert sorted(named) == sorted(asked)
+
+
+def test_no_analysis_imports_what_draws():
+    """Its imports make the fingerprint of its results."""
+    modules = [entry.path.rpartition(".")[0] for entry in (*ANALYSES.values(), BLIND)]
+    check = "sys.exit(bool({'matplotlib', 'drivebench.page'} & set(sys.modules)))"
+    subprocess.run([sys.executable, "-c", f"import sys, {', '.join(modules)}; {check}"], check=True)

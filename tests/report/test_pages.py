@@ -2,15 +2,19 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
 import report_cases as cases
 from drivebench.core import words
+from drivebench.page import caveats
 from drivebench.records.results import StudyResults
 from drivebench.report.pages import write_index, write_report
 from support import study
+
+UNREAD = {"<b>": "It has no column 'fault'."}
 
 
 def page_of(results, folder):
@@ -25,19 +29,8 @@ def text(page, anchor):
 
 @pytest.fixture(scope="module")
 def drive(tmp_path_factory):
-    """The case study in small, on synthetic data."""
+    results = cases.drive(tmp_path_factory.getbasetemp())
     folder = tmp_path_factory.mktemp("drive")
-    few = {"n_estimators": 5}
-    only = {"protocols": ["shuffled"], "scalers": ["raw"], "classifiers": ["xgboost"]}
-    results = study(
-        folder,
-        protocols=["shuffled", "grouped"],
-        scalers=["raw", "minmax", "standard"],
-        classifiers=["knn", "logreg", "xgboost"],
-        extra_cells=[only | {"selectors": ["top1", "top5", "top48", "pca95"]}],
-        analyses=["timing"],
-        hyperparameters={"xgboost": few, "top": few, "timing": {"rounds": 5}},
-    )
     return results, page_of(results, folder), folder / "reports"
 
 
@@ -46,11 +39,11 @@ def test_the_opening_names_the_best_model_on_unseen_recordings(drive):
     metrics = pd.read_csv(results.folder / "metrics.csv")
     means = metrics.groupby(["protocol", "scaler", "selector", "classifier"])["accuracy"].mean()
     scaler, _, classifier = means["grouped"].idxmax()
-    title = {"knn": "kNN", "logreg": "logistic regression", "xgboost": "XGBoost"}[classifier]
+    title = {"knn": "kNN", "logreg": "logistic regression", "svm": "SVM"}[classifier]
     opening = text(page, "finding")
     assert opening.startswith("The finding Synthetic data.")
     assert re.search(rf"Pick {title}[^.]*{scaler.replace('minmax', 'min-max')}", opening)
-    assert f"Expect about {means['grouped'].max():.1%} accuracy on unseen recordings" in opening
+    assert f"Expect about {means['grouped'].max():.1%} accuracy on unseen recording" in opening
     assert "In shuffled folds" in opening
 
 
@@ -68,7 +61,7 @@ def test_figures_have_text_alternatives_and_files_beside_the_page(drive):
     sections = {section["id"] for section in page.find_all("section")}
     assert {"scaling", "timing", "feature_count", "selection", "protocols", "groups"} <= sections
     assert {"mistakes", "fit", "criteria", "data", "provenance"} <= sections
-    assert "paper" not in sections  # synthetic data is never set beside the published values
+    assert "study" not in sections  # synthetic data is never set beside the published values
     assert all(len(image["alt"]) > 20 for image in page.find_all("img"))
     links = [link["href"] for link in page.select(".files a")]
     assert len(links) == 2 * len(page.find_all("img")) + len(page.find_all("table"))
@@ -93,10 +86,28 @@ def test_the_index_links_the_datasets_and_says_when_they_are_too_few(tmp_path):
     names = ["xor", "moons"]
     study(tmp_path, datasets=names, classifiers=["knn", "lda"])
     file = tmp_path / "reports" / "index.html"
-    write_index([StudyResults(tmp_path / "results" / name) for name in names], file)
+    write_index([StudyResults(tmp_path / "results" / name) for name in names], file, UNREAD)
     page = BeautifulSoup(file.read_bytes(), "html.parser")
     assert {"xor.html", "moons.html"} <= {link["href"] for link in page.find_all("a")}
     assert "Too few datasets" in text(page, "ranks")
+    assert "<b>: It has no column 'fault'." in text(page, "unreadable")
+    write_index([], file, UNREAD)
+    assert "no column" in file.read_text()
+
+
+def test_feature_sets_are_timed_in_turn_within_each_fold(drive):
+    timing = drive[0].table("timing")
+    assert timing["fold"].tolist() == [0, 0, 2, 2]
+    assert timing["selector"].tolist() == ["all", "pca95"] * 2
+
+
+def test_times_say_which_come_from_our_kernels(drive):
+    results = drive[0]
+    assert not caveats.engines(results, results.leaderboard)
+    board = results.leaderboard.assign(
+        engine=np.where(results.leaderboard["classifier"] == "knn", "fast", "library")
+    )
+    assert "The times of kNN are those of drivebench's own" in caveats.engines(results, board)
 
 
 @pytest.mark.parametrize(
