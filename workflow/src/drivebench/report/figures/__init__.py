@@ -1,1 +1,1 @@
-"""Figures, drawn with seaborn. Each function takes tables and returns a matplotlib figure."""
+"""The figures of the report's own sections. Each function makes one from tables."""
