@@ -14,7 +14,7 @@ quick: $(READY)
 	$(RUN) snakemake --cores $(CORES) --configfile config/quick.yaml
 
 test: $(READY)-test
-	$(RUN) pytest --numprocesses auto
+	$(RUN) pytest --numprocesses auto --dist worksteal
 
 lint: $(READY)-lint
 	sh tools/lint.sh

@@ -1,5 +1,5 @@
 # The case study. A file given with --configfile is laid over config/config.yaml.
-configfile: Path(workflow.basedir, "config", "config.yaml")
+configfile: Path(str(workflow.current_basedir), "config", "config.yaml")
 
 
 include: "workflow/Snakefile"

@@ -17,30 +17,43 @@ SMALL = {
 }
 
 
-def study(folder, **config):
-    """The workflow's jobs up to the summary, without the seconds that each takes to start."""
-    from drivebench.jobs import data, results, training
+def planned(folder, config):
+    """Each dataset's plan, by name, from the workflow's first two jobs."""
+    from drivebench.jobs import data
     from drivebench.jobs.task import Task
-    from drivebench.plan.cache import load_plan
-    from drivebench.plan.retry import forget_timeouts
+    from drivebench.plan.session import load_plan
+    from drivebench.plan.settings import checked
+    from drivebench.plan.state import plan_file
+
+    config, file = checked(config, folder), Path("results", ".settings", "test.json")
+    with chdir(folder):
+        data.configure(Task(file, file, settings=config.model_dump_json(exclude_unset=True)))
+        for entry in config.datasets:
+            data.prepare(Task(file, plan_file(entry.name)))
+        return {entry.name: load_plan(plan_file(entry.name)) for entry in config.datasets}
+
+
+def study(folder, **config):
+    """The workflow's jobs up to the summary, without Snakemake."""
+    from drivebench.jobs import summary, training
+    from drivebench.jobs.task import Task
+    from drivebench.plan.state import plan_file
     from drivebench.records.results import StudyResults
 
     stages = {
-        "data": data.table,
         "folds": training.folds,
-        "rankings": training.rank,
-        "cells": training.cell,
+        "rankings": training.rank_features,
+        "cells": training.cross_validate,
         "analyses": training.analyse,
     }
-    plan, _ = load_plan(SMALL | config, folder, folder)
-    forget_timeouts(plan, folder)
+    plans = planned(folder, SMALL | config)
     with chdir(folder):
-        for name, planned in plan.studies.items():
-            for file in (Path(job.file) for job in planned.jobs()):
+        for name, plan in plans.items():
+            for file in map(Path, plan.jobs):
                 if not file.exists():
-                    stages[file.parts[2]](Task(plan, file, last_attempt=True))
-            results.summarise(Task(plan, Path("results", name, "run.json"), last_attempt=True))
-    return StudyResults(folder / "results" / next(iter(plan.studies)))
+                    stages[file.parts[2]](Task(plan_file(name), file))
+            summary.summarise(Task(plan_file(name), Path("results", name, "run.json")))
+    return StudyResults(folder / "results" / next(iter(plans)))
 
 
 def snakemake_command(folder, config, *arguments, cores=2):

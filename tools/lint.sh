@@ -8,4 +8,4 @@ ruff format --check .
 mypy
 lint-imports
 snakefmt --check Snakefile workflow/Snakefile workflow/rules
-snakemake --lint
+mkdocs build --strict --quiet --site-dir "$(mktemp -d)"

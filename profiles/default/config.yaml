@@ -3,5 +3,3 @@ nolock: true
 rerun-incomplete: true
 # Jobs have one thread and a priority each, which leaves the solver nothing to optimise.
 scheduler: greedy
-# A job runs because its file is missing. Snakemake would list every input to say so.
-quiet: reason

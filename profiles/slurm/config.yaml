@@ -4,14 +4,14 @@ jobs: 100
 # The most CPUs that one group of small jobs asks for. Its jobs take turns on them.
 cores: 2
 groups:
-  table: data
-  folds: data
+  folds: folds
   summarise: results
   report: results
   index: results
   track: results
 # The rules put a job into one of these groups if it is expected to be short.
 group-components:
+  folds: 12
   short-cells: 12
   short-analyses: 12
 # Memory and run time come from the rules. No job needs scratch space.

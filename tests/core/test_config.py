@@ -10,8 +10,9 @@ import yaml
 from snakemake.utils import update_config
 
 from drivebench import InputError
-from drivebench.plan.cache import load_plan
-from support import ROOT, SMALL
+from drivebench.plan.settings import checked
+from drivebench.plan.validate import validate
+from support import ROOT, SMALL, planned
 
 FIGURE_1 = {
     (scaler, "all", classifier)
@@ -21,22 +22,25 @@ FIGURE_1 = {
 
 
 def studies(folder, config):
-    return load_plan(config, folder, folder)[0].studies
+    return {name: plan.study for name, plan in planned(folder, config).items()}
 
 
 def shipped(name):
     config = yaml.safe_load((ROOT / "config" / "config.yaml").read_bytes())
     update_config(config, yaml.safe_load((ROOT / "config" / name).read_bytes()))
-    return config
+    stand_ins = {"sensorless": {"name": "synthetic", "rows": 396}}
+    return config | {"datasets": [stand_ins.get(str(each), each) for each in config["datasets"]]}
 
 
 @pytest.mark.parametrize("name", [file.name for file in sorted(ROOT.glob("config/*.yaml"))])
 def test_each_shipped_config_is_valid(tmp_path, name):
-    assert all(study.cells for study in studies(tmp_path, shipped(name)).values())
+    config = checked(shipped(name), tmp_path)
+    validate(config)
+    assert config.datasets
 
 
 def test_the_default_run_is_the_study_under_both_protocols(tmp_path):
-    study = studies(tmp_path, shipped("config.yaml"))["sensorless"]
+    study = studies(tmp_path, shipped("config.yaml"))["synthetic"]
     cells = {job.cell for job in study.cells}
     assert {(name, *cell) for name in ("shuffled", "grouped") for cell in FIGURE_1} <= cells
     for selector in ("pca95", "pca99", "rfe10", "rfe25"):
@@ -52,6 +56,13 @@ def test_the_default_run_is_the_study_under_both_protocols(tmp_path):
         ({}, False, ["shuffled"], "shuffled"),
         ({}, True, ["shuffled", "contiguous"], "contiguous"),
         ({"group": "machine"}, True, ["shuffled", "grouped"], "grouped"),
+        ({"recording": "run"}, True, ["shuffled", "by_recording"], "by_recording"),
+        (
+            {"group": ["machine", "day"], "recording": "run"},
+            False,
+            ["shuffled", "by_recording", "grouped", "by_day"],
+            "grouped",
+        ),
         ({"time": "hour"}, False, ["shuffled", "forward"], "forward"),
     ],
 )
@@ -60,7 +71,7 @@ def test_the_table_chooses_the_default_protocols(tmp_path, roles, ordered, proto
     values = random.normal(size=(600, 4))
     table = pd.DataFrame(values.cumsum(axis=0) if ordered else values, columns=[*"abcd"])
     table["fault"] = np.arange(600) // 300
-    for column in roles.values():
+    for column in np.hstack([[], *roles.values()]):
         table[column] = random.integers(30, size=600)
     table.to_csv(tmp_path / "t.csv", index=False)
     study = studies(tmp_path, {"datasets": [{"path": "t.csv", "label": "fault", **roles}]})["t"]
@@ -107,14 +118,13 @@ def test_a_mistake_is_named_with_its_place_and_a_way_out(tmp_path, change, place
     assert hint in str(refusal.value)
 
 
-def test_editing_a_users_module_renames_only_its_cells(tmp_path):
-    def files(source):
-        (tmp_path / "edited.py").write_text(f"from sklearn.svm import SVC as Mine\n{source}")
-        study = studies(tmp_path, SMALL | {"classifiers": ["edited.Mine", "knn"]})["synthetic"]
-        return {job.file for job in study.jobs()}
-
-    (changed,) = files("A = 1") - files("A = 20")
-    assert "edited.Mine" in changed
+@pytest.mark.parametrize(
+    ("entry", "settings", "hint"),
+    [({}, {"protocols": ["forward"]}, "--time"), ({"blind": {"groups": ["A"]}}, {}, "--group")],
+)
+def test_what_needs_a_column_names_its_option(tmp_path, entry, settings, hint):
+    with pytest.raises(InputError, match=hint):
+        studies(tmp_path, {"datasets": [{"name": "moons", **entry}], **settings})
 
 
 def test_the_schema_and_the_reference_follow_the_model():

@@ -1,5 +1,6 @@
 """`drivebench run`, `retry` and `init`, and the Python API, as a user meets them."""
 
+import socket
 import subprocess
 import sys
 
@@ -73,6 +74,67 @@ def test_the_exit_status_says_when_no_model_succeeded(tmp_path, faults):
     assert "n_neighbors" in (tmp_path / "reports" / "t.html").read_text()
 
 
+def test_another_label_says_what_it_replaces_and_no_secret_is_stored(tmp_path, faults, monkeypatch):
+    faults.to_csv(tmp_path / "t.csv", index=False)
+    with socket.create_server(("127.0.0.1", 0)) as closed:
+        uri = f"http://anna:hunter2@127.0.0.1:{closed.getsockname()[1]}"
+    settings = {"datasets": ["moons"], "tracking": {"uri": uri}}
+    (tmp_path / "more.yaml").write_text(yaml.safe_dump(settings))
+    monkeypatch.setenv("SNAKEMAKE_PROFILE", "of-my-cluster")
+    options = [
+        "t.csv",
+        "--classifiers",
+        "lda",
+        "--scalers",
+        "raw",
+        "--configfile",
+        "more.yaml",
+        "--out",
+        "out",
+        "--label",
+    ]
+    output = drivebench("run", *options, "fault", cwd=tmp_path)
+    assert "leaves out 'moons'" in output
+    assert "were not logged" in output
+    assert "replaces" not in output and "profile" not in output
+
+    saved = (tmp_path / "out" / "config" / "t.yaml").read_bytes()
+    drivebench("run", *options, "nothing", cwd=tmp_path, status=2)
+    assert api.load_results(tmp_path / "out").leaderboard["status"].eq("ok").all()
+    output += drivebench("run", *options, "machine", cwd=tmp_path)
+    assert "this replaces the results and the report of 't', which were about 'fault'" in output
+    assert (tmp_path / "out" / "config" / "t.yaml").read_bytes() == saved
+    assert "hunter2" not in output
+    for file in (tmp_path / "out").rglob("*"):
+        assert not file.is_file() or b"hunter2" not in file.read_bytes(), file
+
+
+def test_a_second_run_cannot_slip_in_between_the_config_and_the_workflow(
+    tmp_path, faults, monkeypatch, capsys
+):
+    faults.to_csv(tmp_path / "t.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+
+    def rival(*_):
+        assert main(["run", "t.csv", "--label", "machine"]) == 2
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("drivebench.plan.launch.Folder.run", rival)
+    assert main(["run", "t.csv", "--label", "fault"]) == 130
+    assert "Another run is working" in capsys.readouterr().err
+    (config,) = tmp_path.glob("config/*")
+    assert yaml.safe_load(config.read_bytes())["datasets"][0]["label"] == "fault"
+
+
+def test_snakemakes_own_error_is_passed_on(tmp_path, faults, monkeypatch):
+    faults.to_csv(tmp_path / "t.csv", index=False)
+    monkeypatch.setenv("HOME", str(tmp_path / "t.csv"))
+    monkeypatch.delenv("XDG_CACHE_HOME", raising=False)
+    output = drivebench("run", "t.csv", "--label", "fault", cwd=tmp_path, status=3)
+    assert "t.csv/.cache" in output
+    assert "disk" not in output
+
+
 def test_a_stage_that_breaks_is_named_and_the_run_resumes(tmp_path, faults):
     faults.to_csv(tmp_path / "t.csv", index=False)
     entry = {"path": "t.csv", "label": "fault", "ignore": ["machine"]}
@@ -97,10 +159,16 @@ def test_a_stage_that_breaks_is_named_and_the_run_resumes(tmp_path, faults):
 def test_the_api_runs_a_dataframe(tmp_path, faults):
     settings = {"classifiers": ["lda"], "scalers": ["raw"], "tracking": {"enabled": False}}
     faults.columns = ["T", "T", "machine", "fault"]
-    results = api.run(faults, "fault", ignore=["machine"], out=tmp_path, **settings)
-    assert results.leaderboard["classifier"].tolist() == ["lda", "majority"]
-    truth = results.predictions("shuffled", "raw", "all", "lda").sort_values("row")["truth"]
-    assert truth.tolist() == faults["fault"].tolist()
+    faults.index = pd.date_range("2024-03-01", periods=len(faults), freq="h", name="taken")
+    results = api.run(faults, "fault", group="machine", out=tmp_path, **settings)
+    assert results.leaderboard["classifier"].tolist()[:2] == ["lda", "majority"]
+    predictions = results.predictions("grouped", "raw", "all", "lda").sort_values("row")
+    assert predictions.index.equals(faults.index)
+    assert predictions["truth"].tolist() == faults["fault"].tolist()
+    assert predictions["group"].tolist() == faults["machine"].tolist()
+    likeliest = predictions[[f"probability_{label}" for label in LABELS]].to_numpy().argmax(axis=1)
+    assert predictions["prediction"].tolist() == [LABELS[place] for place in likeliest]
+    assert set(api.__all__) <= set(dir(api))
     with pytest.raises(api.InputError, match="'classifiers'"):
         api.run(faults, "fault", out=tmp_path, clasifiers=["lda"])
 
@@ -110,16 +178,14 @@ def test_the_api_runs_a_dataframe(tmp_path, faults):
     [
         ("t.csv --label falt", "'fault'"),
         ("t.csv --label fault --classifiers kn", "'knn'"),
-        ("t.csv --label fault --protocols forward", "--time"),
         ("t.csv --label fault --folds 1", "folds"),
         ("t.csv --label fault --time-limit inf", "finite"),
         ("t.csv --label fault --out t.csv", "is a file"),
         ("t.csv --label fault --configfile t.csv", "key: value"),
-        ("t.csv --label fault --blind-groups A", "--group"),
         ("gone.csv --label fault", "gone.csv"),
     ],
 )
-def test_bad_input_is_refused_before_anything_is_written(
+def test_bad_input_is_refused_and_leaves_nothing_behind(
     tmp_path, monkeypatch, capsys, faults, options, message
 ):
     monkeypatch.chdir(tmp_path)
@@ -134,7 +200,7 @@ def test_bad_input_is_refused_before_anything_is_written(
 def test_init_gives_a_working_project_and_overwrites_nothing(tmp_path):
     drivebench("init", "project", cwd=tmp_path)
     project = tmp_path / "project"
-    assert "cross_validate" in snakemake(project, {}, "-n", project=project)
+    assert "checkpoint table" in snakemake(project, {}, "-n", project=project)
     (project / "config" / "config.yaml").write_text("mine")
     assert "Nothing was changed" in drivebench("init", "project", cwd=tmp_path, status=2)
     assert (project / "config" / "config.yaml").read_text() == "mine"

@@ -81,8 +81,8 @@ def test_the_installed_command_runs_a_table_and_starts_a_project(package, progra
     assert scores.mean()["knn"] > 0.9
     assert (tmp_path / "results/mlflow.db").exists()
     assert "kNN" in (tmp_path / "reports/iris.html").read_text("utf-8")
-    (plan,) = tmp_path.glob(".snakemake/drivebench/*.json")
-    assert str(package) in plan.read_text("utf-8")
+    (log,) = tmp_path.glob(".snakemake/log/*.log")
+    assert str(package) in log.read_text("utf-8")
 
     call([programs / "drivebench", "init", "study"], tmp_path, 0, ENV)
     dry_run = [programs / "python", "-m", "snakemake", "--dry-run"]

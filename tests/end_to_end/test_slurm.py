@@ -61,7 +61,7 @@ def test_grouped_jobs_predict_as_a_local_run_does(cluster, tmp_path):
         assert remote.predictions(*cell).equals(local.predictions(*cell))
     assert (folder / "reports/synthetic.html").exists() and (folder / "results/mlflow.db").exists()
     assert remote.table("importance").equals(local.table("importance"))
-    submissions = ["data", "ranking", "cells", "analyses", "results"]
+    submissions = ["table", "folds", "ranking", "cells", "analyses", "results"]
     assert [state for state, _ in submitted(cluster)] == ["COMPLETED"] * len(submissions)
 
 

@@ -27,8 +27,10 @@ def trained(output):
 
 
 def planned(output):
-    """The rules that a dry run would start."""
-    return set(re.findall(r"^ *(?:local)?rule (\w+):", output, re.MULTILINE)) - {"default"}
+    """The rules that a run starts, or a dry run would."""
+    return set(re.findall(r"^ *(?:local)?(?:rule|checkpoint) (\w+):", output, re.MULTILINE)) - {
+        "default"
+    }
 
 
 def cell_files(folder):
@@ -71,12 +73,17 @@ def test_the_whole_study_in_an_awkward_folder_then_reruns(tmp_path):
 
     assert "Nothing to be done" in run()
 
-    append(package / "report" / "templates" / "page.css", "h1 { color: black }\n")
-    assert planned(run("-n")) == {"report", "index"}
+    append(next(package.glob("report/templates/*.css")), "h1 { color: black }\n")
+    assert planned(output := run("-n")) == {"report", "index", "track"}
+    assert "reason: Params have changed" in output
+
+    append(package / "evaluate" / "fit.py", "# A remark.\n")
+    assert "cross_validate" not in planned(run(SUMMARY))
 
     append(package / "evaluate" / "fit.py", "RELEASE = 2\n")
-    assert {"cross_validate", "rank_features", "report"} <= planned(output := run("-n"))
-    assert {"table", "folds"}.isdisjoint(planned(output))
+    started = planned(run(SUMMARY))
+    assert {"cross_validate", "rank_features"} <= started
+    assert "folds" not in started
 
 
 def test_only_what_a_change_touches_is_trained(tmp_path):
@@ -95,7 +102,11 @@ def test_only_what_a_change_touches_is_trained(tmp_path):
     assert trained(snakemake(tmp_path / "copy", config, SUMMARY)) == set()
 
     config["datasets"] = [{"name": "synthetic", "rows": 400}]
-    assert re.search(r"cross_validate +3\n", snakemake(tmp_path, config, SUMMARY, "-n"))
+    assert trained(snakemake(tmp_path, config, SUMMARY)) == {"knn", "lda", "majority"}
+
+    for file in (*tmp_path.glob("results/*/data/*"), *tmp_path.glob("results/*/cells/*-lda.*")):
+        file.unlink()
+    assert trained(snakemake(tmp_path, config, SUMMARY)) == {"lda"}
 
 
 def test_cores_change_no_prediction_and_jobs_keep_to_one_thread(tmp_path):
@@ -192,6 +203,14 @@ def test_bad_input_is_the_last_word_and_nothing_is_trained(tmp_path, config, mes
 
 
 def test_a_long_run_names_its_slow_cells_first(tmp_path):
-    config = {"datasets": ["sensorless"], "engine": "library", "classifiers": ["lda", "svm"]}
-    output = snakemake(tmp_path, config | {"splits": {"folds": 10}}, "-n")
-    assert re.search(r"The slowest:\n +sensorless shuffled-standard-all-svm: ", output)
+    config = {
+        "datasets": [{"name": "synthetic", "rows": 20_000}],
+        "engine": "library",
+        "classifiers": ["lda", "svm"],
+        "splits": {"folds": 60},
+    }
+    for options in (["--until", "table"], ["--dry-run"]):
+        output = snakemake(tmp_path, config, *options)
+        assert re.search(r"The slowest:\n +synthetic shuffled-standard-all-svm: ", output)
+    assert re.search(r"cross_validate +3\n", output)
+    assert not cell_files(tmp_path)

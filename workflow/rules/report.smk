@@ -3,36 +3,38 @@ rule report:
     input:
         rules.summarise.output.run,
     output:
-        "reports/{dataset}.html",
+        page=report("reports/{dataset}.html", category="{dataset}"),
+        # Snakemake empties a folder that it owns, and users keep files of their own beside the page.
+        figures=report(
+            directory("results/{dataset}/figures"),
+            patterns=["{figure}.svg"],
+            category="{dataset}",
+            subcategory="Figures",
+        ),
     log:
         "results/{dataset}/logs/report.log",
     retries: RETRIES
-    conda:
-        ENVIRONMENT
-    threads: 1
     resources:
-        **SESSION.resources(),
+        **resources_of_table(),
     params:
-        key=SESSION.plan.stage_code["report"],
+        code=SESSION.report_key,
     shell:
-        "drivebench_job report {output:q} 2> {log:q}"
+        "{JOB} report {input:q} {output.page:q} 2> {log:q}"
 
 
 rule index:
-    """Write the page that compares the datasets."""
+    """Write the page that compares the datasets, and names any that could not be read."""
     input:
-        expand(rules.summarise.output.run, dataset=SESSION.studies),
+        expand(PLAN, dataset=SESSION.datasets),
+        of_readable_datasets(rules.summarise.output.run),
+        settings=rules.configure.output[0],
     output:
         "reports/index.html",
     log:
         "results/.logs/index.log",
-    retries: RETRIES
-    conda:
-        ENVIRONMENT
-    threads: 1
     resources:
-        **SESSION.resources(),
+        **requests.SMALL,
     params:
-        key=SESSION.plan.stage_code["report"],
+        code=SESSION.report_key,
     shell:
-        "drivebench_job index {output:q} 2> {log:q}"
+        "{JOB} index {input.settings:q} {output:q} 2> {log:q}"

@@ -1,18 +1,18 @@
 rule track:
-    """Log every cell to MLflow. This is the store's only writer."""
+    """Log every cell and the report to MLflow. This is the store's only writer."""
     input:
-        expand(rules.summarise.output.run, dataset=SESSION.studies),
+        expand(PLAN, dataset=SESSION.datasets),
+        of_readable_datasets(rules.summarise.output.run),
+        of_readable_datasets(rules.report.output.page),
+        settings=rules.configure.output[0],
     output:
         "results/mlflow.json",
     log:
         "results/.logs/track.log",
-    retries: RETRIES
-    conda:
-        ENVIRONMENT
-    threads: 1
     resources:
-        **SESSION.resources(),
+        **requests.SMALL,
     params:
-        key=SESSION.tracking_key(),
+        code=SESSION.tracking_key,
+        attempt=lambda wildcards: SESSION.tracking_attempt(prefix()),
     shell:
-        "drivebench_job track {output:q} 2> {log:q}"
+        "{JOB} track {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"

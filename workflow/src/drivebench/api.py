@@ -7,11 +7,12 @@ from typing import Any
 import pandas as pd
 
 from drivebench.core.config.datasets import TableEntry
-from drivebench.core.config.parse import parse
-from drivebench.core.files import atomic
-from drivebench.plan.launch import run_table
+from drivebench.core.files import atomic, index_beside
+from drivebench.plan.launch import locked, table_config
 from drivebench.records.results import Results, find_results
 from drivebench.sources.tables.sheet import named_sheet
+
+_MIXED = ("mixed-integer", "mixed-integer-float")
 
 
 def run(
@@ -30,12 +31,14 @@ def run(
     """
     entry = {key: settings.pop(key) for key in list(settings) if key in TableEntry.model_fields}
     entry |= {"label": label, "path": "table" if isinstance(table, pd.DataFrame) else str(table)}
-    (checked,) = parse({**settings, "datasets": [entry]}).datasets
-    if isinstance(table, pd.DataFrame):
-        entry["path"] = str(_save(table, Path(out, "data"), checked.name))
-        entry["name"] = checked.name
-    run_table(entry, settings, Path(out), cores, command="drivebench.run(...)")
-    return load_results(out, checked.name)
+    config = table_config(entry, settings)
+    name = config.datasets[0].name
+    with locked(Path(out)) as folder:
+        if isinstance(table, pd.DataFrame):
+            entry |= {"path": str(_save(table, Path(out, "data"), name)), "name": name}
+            config = table_config(entry, settings)
+        folder.run_table(config, cores, command="drivebench.run(...)")
+        return load_results(out, name)
 
 
 def load_results(folder: str | PathLike[str] = ".", dataset: str | None = None) -> Results:
@@ -46,7 +49,10 @@ def load_results(folder: str | PathLike[str] = ".", dataset: str | None = None) 
 def _save(table: pd.DataFrame, folder: Path, name: str) -> Path:
     """The suffix keeps it apart from any file of the user's."""
     path = folder / f"{name}.dataframe.parquet"
-    table = named_sheet(name, table, map(str, table.columns)).cells
+    with atomic(index_beside(path)) as scratch:
+        index = table.index.map(str) if table.index.inferred_type in _MIXED else table.index
+        pd.DataFrame({"drivebench:row": range(len(index))}, index).to_parquet(scratch, index=True)
+    table = named_sheet(name, table, map(str, table.columns)).values
     mixed = [column for column, kind in table.dtypes.items() if kind == "object"]
     with atomic(path) as scratch:
         table.astype(dict.fromkeys(mixed, "str")).to_parquet(scratch, index=False)

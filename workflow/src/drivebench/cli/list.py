@@ -8,12 +8,12 @@ import textwrap
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from drivebench.analyses.catalog import ANALYSES
+from drivebench.analyses import ANALYSES
 from drivebench.core.names import BASELINE, DEFAULT_CLASSIFIERS
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.models.steps import ALL_FEATURES, PCA, RANKINGS, SCALERS
 from drivebench.protocols import PROTOCOLS
-from drivebench.sources.builtin import GENERATORS
+from drivebench.sources.builtin import BUILT_IN
 
 Entries = Iterator[tuple[str, str, Mapping[str, Any]]]
 """Each name, what it is, and its default settings."""
@@ -60,15 +60,9 @@ def _selectors() -> Entries:
 
 
 def _protocols() -> Entries:
-    from drivebench.core.config.model import Splits
-
-    splits = Splits.model_validate({}).model_dump()
-    for name, step in PROTOCOLS.items():
-        yield (
-            name,
-            step.about,
-            {key: splits[key] for key in _settings(str(step.path)) if key in splits},
-        )
+    yield from ((name, step.about, step.defaults) for name, step in PROTOCOLS.items())
+    yield "by_recording", "no recording in two folds", PROTOCOLS["grouped"].defaults
+    yield "by_<column>", "a further --group held out", PROTOCOLS["grouped"].defaults
 
 
 def _analyses() -> Entries:
@@ -78,10 +72,9 @@ def _analyses() -> Entries:
 def _datasets() -> Entries:
     from drivebench.core.recipe import import_path
 
-    yield "sensorless", "The case study's drive data", {}
-    for name, path in GENERATORS.items():
+    for name, path in BUILT_IN.items():
         about = str(import_path(path).__doc__).partition("\n")[0].removesuffix(".")
-        yield name, f"Generated: {about}", _settings(path)
+        yield name, about, _settings(path)
 
 
 def _settings(path: str) -> dict[str, Any]:

@@ -14,31 +14,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    import json
-
     from drivebench.core.files import write_text
-    from drivebench.plan.cache import load_plan
-    from drivebench.plan.launch import snakemake
+    from drivebench.plan.launch import locked
     from drivebench.plan.retry import failed_files
-    from drivebench.plan.state import STATE, folder_lock
+    from drivebench.plan.settings import checked
+    from drivebench.plan.state import STATE
     from drivebench.records.results import StudyResults, result_folders
     from drivebench.summary.terminal import announce
 
     root, retried = args.root, []
-    for name, folder in result_folders(root).items():
-        results = StudyResults(folder)
-        if not results.has_failures():
-            continue
-        config = results.run.config.model_dump(mode="json")
-        if args.time_limit is not None:
-            config["time_limit"] = args.time_limit
-        plan, _ = load_plan(config, Path.cwd(), root)
-        with folder_lock(root):
-            write_text(root / STATE / "retry.json", json.dumps(config))
-            for file in failed_files(plan.studies[name], root):
-                file.unlink()
-        snakemake(root / STATE / "retry.json", root, args.cores, results.run.command)
-        retried.append(name)
-    if not retried:
-        print("Nothing failed, so there is nothing to retry.")
-    return 0 if not retried or announce(root, retried) else 1
+    found, file = result_folders(root), root / STATE / "retry.json"
+    limit = {} if args.time_limit is None else {"time_limit": args.time_limit}
+    with locked(root) as folder:
+        for name in found:
+            results = StudyResults(found[name])
+            if not results.has_failures():
+                continue
+            config = checked(results.run.config.model_dump() | limit, Path.cwd())
+            write_text(file, config.model_dump_json())
+            for failed in failed_files(results.run.study, root):
+                failed.unlink()
+            folder.run(file, args.cores, results.run.command, env={})
+            retried.append(name)
+        if not retried:
+            print("Nothing failed, so there is nothing to retry.")
+        return 0 if not retried or announce(root, retried) else 1

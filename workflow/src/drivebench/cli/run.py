@@ -13,6 +13,7 @@ from typing import Any
 from drivebench.cli.options import add_running_options, names
 from drivebench.cli.table_options import add_table_options, table_from
 from drivebench.core.errors import InputError
+from drivebench.core.words import listed, quoted
 
 _LISTS = {
     "classifiers": "default: mlp,svm,knn,logreg,xgboost",
@@ -67,12 +68,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from drivebench.core.config.parse import parse
-    from drivebench.plan.launch import run_table
+    from drivebench.plan.launch import locked, table_config
     from drivebench.summary.terminal import announce
 
     stored = _read(args.configfile) if args.configfile else {}
     entry = _stored_entry(args, stored)
-    entry |= table_from(args).model_dump(exclude_defaults=True, exclude={"name"})
+    entry |= table_from(args).model_dump(exclude_unset=True)
     entry |= {"name": args.name} if args.name else {}
     blind = {"share": args.blind_share, "groups": args.blind_groups, "path": args.blind_file}
     if blind := {way: value for way, value in blind.items() if value is not None}:
@@ -83,8 +84,10 @@ def execute(args: argparse.Namespace) -> int:
     for option, (*section, key) in _KEYS.items():
         if (value := getattr(args, option)) is not None:
             (settings.setdefault(section[0], {}) if section else settings)[key] = value
-    run_table(entry, settings, args.out, args.cores, shlex.join(["drivebench", *sys.argv[1:]]))
-    return 0 if announce(args.out, [config.datasets[0].name]) else 1
+    config = table_config(entry, settings)
+    with locked(args.out) as folder:
+        folder.run_table(config, args.cores, shlex.join(["drivebench", *sys.argv[1:]]))
+        return 0 if announce(args.out, [config.datasets[0].name]) else 1
 
 
 def _read(file: Path) -> dict[str, Any]:
@@ -106,12 +109,20 @@ def _stored_entry(args: argparse.Namespace, stored: dict[str, Any]) -> dict[str,
 
     entries = parse(stored).datasets if "datasets" in stored else []
     tables = [entry for entry in entries if isinstance(entry, TableEntry)]
-    for table in tables:
-        if Path(table.path).expanduser().resolve() == Path(args.table).resolve():
-            return table.model_dump(exclude_defaults=True)
-    if tables:
+    wanted = Path(args.table).resolve()
+    same = [table for table in tables if Path(table.path).expanduser().resolve() == wanted]
+    if tables and not same:
         raise InputError(
             f"{args.configfile} describes other tables than {args.table}. List this one under "
             "`datasets`, or remove that key."
         )
-    return {}
+    # One file may be listed twice, under two names or for two labels.
+    same.sort(key=lambda table: (table.name != args.name, table.label != args.label))
+    if others := [quoted(entry.name) for entry in entries if not same or entry is not same[0]]:
+        print(
+            f"Warning: this command runs one table, so it leaves out {listed(others)} of "
+            f"{args.configfile}. To run all its datasets, make a project with `drivebench init` "
+            "and give the file to `snakemake --configfile`.",
+            file=sys.stderr,
+        )
+    return same[0].model_dump(exclude_defaults=True) if same else {}

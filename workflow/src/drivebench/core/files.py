@@ -33,6 +33,11 @@ def atomic(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
+def index_beside(table: Path) -> Path:
+    """Where `drivebench.run` keeps the index of a DataFrame that it saved as `table`."""
+    return table.with_name(f"{table.name}.index")
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as scratch:
         scratch.write_text(text, encoding="utf-8")

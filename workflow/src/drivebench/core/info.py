@@ -49,6 +49,8 @@ class DatasetInfo(BaseModel):
     classes: dict[str, int]
     """Rows per label, in the user's spelling."""
     label: str
+    healthy: str | None = None
+    """The normal class, if the source names one."""
     group: str | None = None
     group_note: str = ""
     """How the groups were found, if they are not simply a column."""

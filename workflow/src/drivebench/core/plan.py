@@ -1,14 +1,16 @@
-"""The jobs of a run. Paths are relative to the working directory.
+"""The jobs of a run. Paths are relative to the folder that holds `results/`.
 
 A job's file name holds the fingerprint of all that decides its content, so a file that exists is
 up to date, and nothing else is.
 """
 
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from drivebench.core.config.model import Config
+from drivebench.core.info import Notice
 from drivebench.core.recipe import Cell, Method, Recipe
 
 
@@ -19,6 +21,12 @@ class Job(BaseModel):
     """Estimated CPU time."""
     mem_mb: int
     """Estimated peak memory."""
+    priority: float = 0
+    """The estimated seconds of the longest chain of work that starts with this job."""
+
+    @property
+    def is_short(self) -> bool:
+        return self.seconds < 60
 
     @property
     def fingerprint(self) -> str:
@@ -45,7 +53,8 @@ class CellJob(Job):
 class AnalysisJob(Job):
     analysis: Method
     candidates: list[Cell]
-    """The analysis looks at the best of these."""
+    """The analysis looks at the best of these, or at all of them `together`."""
+    together: bool = False
 
 
 class Study(BaseModel):
@@ -61,7 +70,7 @@ class Study(BaseModel):
     index: str | None = None
     """The file that holds the index of the DataFrame that was run."""
     digest: str | None = None
-    """What the table must hold, if it was read for planning."""
+    """A checksum of the samples."""
     splits: dict[str, SplitJob]
     rankings: list[RankJob]
     cells: list[CellJob]
@@ -76,15 +85,20 @@ class Study(BaseModel):
 
 
 class Plan(BaseModel):
-    config: Config
-    """The validated config, with its defaults filled in and its paths made absolute."""
-    versions: dict[str, str]
-    studies: dict[str, Study]
-    stage_code: dict[str, str]
-    """Checksums of the code of the stages that follow training."""
-    watched: dict[str, tuple[int, int]]
-    """Size and time stamp of each file that this plan was made from."""
+    """`plan.json`: a dataset's jobs, or the reason why it has none."""
 
-    @classmethod
-    def load(cls, path: Path) -> "Plan":
-        return cls.model_validate_json(path.read_bytes())
+    name: str
+    config: Config
+    """With its paths made absolute."""
+    study: Study | None = None
+    problem: str | None = None
+    versions: dict[str, str] = {}
+    notices: list[Notice] = []
+    """What the checks found."""
+    stored: list[str] = []
+    """The files that hold the samples."""
+    attempt: int = 0
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        return {job.file: job for job in self.study.jobs()} if self.study else {}

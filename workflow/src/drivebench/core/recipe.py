@@ -52,6 +52,8 @@ class Recipe(BaseModel):
     keep: int | None = None
     """If set, the selector is a function that ranks columns, and this many are kept."""
     classifier: Method
+    signal: bool = False
+    """Whether the classifier learns from the windows themselves, and not from features."""
     search: Search | None = None
     seed: int
 

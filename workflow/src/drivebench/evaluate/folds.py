@@ -12,6 +12,7 @@ from drivebench.core.recipe import Method, Recipe
 from drivebench.evaluate.answers import answer
 from drivebench.evaluate.fit import fit, rank_columns
 from drivebench.evaluate.guard import Guard
+from drivebench.models.pipeline import inputs
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from drivebench.records.outcome import CellResult, FeatureRanking, FoldOutcome, Outcome
@@ -61,11 +62,11 @@ def _test(
     if ranking and ranking.status != "ok":
         return ranking.passed_on("Feature selection")
     fitted = fit(recipe, data.take(fold.train), ranking, has_gaps(data))
-    outcome, X = fitted.outcome, data.X.iloc[fold.test]
+    outcome, X = fitted.outcome, inputs(recipe, data.take(fold.test))
 
     answers = answer(fitted.pipeline, X, len(data.info.classes))
     outcome.predict_seconds = answers.seconds
-    table = pd.DataFrame({"row": X.index, "truth": data.y[fold.test]})
+    table = pd.DataFrame({"row": data.X.index[fold.test], "truth": data.y[fold.test]})
     table["prediction"] = answers.prediction
     if len(data.info.classes) == 2:
         both = len(fitted.pipeline.classes_) == 2
@@ -75,7 +76,7 @@ def _test(
 
     seen = np.random.default_rng(recipe.seed).permutation(fold.train)[:TRAINING_SAMPLE]
     outcome.train_accuracy = float(
-        np.mean(fitted.pipeline.predict(data.X.iloc[seen]) == data.y[seen])
+        np.mean(fitted.pipeline.predict(inputs(recipe, data.take(seen))) == data.y[seen])
     )
     with suppress(pickle.PicklingError, TypeError, AttributeError):  # a user's model may refuse
         outcome.model_bytes = len(pickle.dumps(fitted.pipeline))

@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 from drivebench.core.errors import InputError
 from drivebench.core.recipe import Recipe
 from drivebench.models.build import as_argument
-from drivebench.models.pipeline import build_pipeline, preparation
+from drivebench.models.pipeline import build_pipeline, fit_params, inputs, preparation
 from drivebench.protocols.splits import make_folds
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
@@ -39,6 +39,7 @@ def tune(recipe: Recipe, train: Dataset, kept: list[int] | None, impute: bool) -
     wrapped = bool(recipe.classifier.params.get("multiclass"))
     prefix = "classify__estimator__" + "estimator__" * wrapped
     choices = {key: [as_argument(key, value) for value in values] for key, values in space.items()}
+    given = {f"classify__{key}": value for key, value in fit_params(recipe, train).items()}
     search = RandomizedSearchCV(
         pipeline,
         {prefix + key: values for key, values in choices.items()},
@@ -47,10 +48,12 @@ def tune(recipe: Recipe, train: Dataset, kept: list[int] | None, impute: bool) -
         cv=folds,
         refit=False,
         random_state=recipe.seed,
-    ).fit(train.X, train.y)
+    ).fit(inputs(recipe, train), train.y, **given)
     if np.isnan(search.best_score_):
         raise ValueError("Every setting that tuning tried failed in an inner fold; see the log.")
-    return {key: space[key][choices[key].index(search.best_params_[prefix + key])] for key in space}
+    # By identity: 1, 1.0 and True are equal, but as settings they may be opposites.
+    best = {key: id(search.best_params_[prefix + key]) for key in space}
+    return {key: space[key][list(map(id, choices[key])).index(best[key])] for key in space}
 
 
 def _scoring(metric: str, y: np.ndarray, folds: list[Fold]) -> str | Callable[..., float]:

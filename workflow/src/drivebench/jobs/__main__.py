@@ -1,48 +1,32 @@
-"""`python -m drivebench.jobs PLAN STAGE OUTPUT [ATTEMPTS_LEFT]`.
+"""`python -m drivebench.jobs STAGE INPUT OUTPUT [OPTIONS]`, which is what every rule runs.
 
-Standard output is for the user; standard error goes to the job's log.
+Loading the libraries takes longer than most jobs do. So where the workflow has started a warm
+process, this one only hands the job to it, with its output streams, and waits for the exit status.
 """
 
-import gc
+import json
 import os
+import socket
 import sys
-from importlib import import_module
-from pathlib import Path
-
-_MODULES = {
-    "table": "data",
-    **dict.fromkeys(["folds", "rank", "cell", "analyse"], "training"),
-    **dict.fromkeys(["summarise", "track", "report", "index"], "results"),
-}
 
 
-def main(plan_file: str, stage: str, output: str, attempts_left: str = "0") -> int:
-    gc.disable()  # collecting while the libraries load costs a tenth of a short job
-    from drivebench.core.errors import InputError
-    from drivebench.core.files import write_text
-    from drivebench.core.plan import Plan
-    from drivebench.jobs.task import Task
-    from drivebench.plan.state import CRASH, REFUSAL
-
-    run = getattr(import_module(f"drivebench.jobs.{_MODULES[stage]}"), stage)
-    gc.freeze()
-    gc.enable()
-    plan = Plan.load(Path(plan_file))
-    sys.path += plan.config.python_path
-    try:
-        run(Task(plan, Path(output), last_attempt=int(attempts_left) <= 0))
-    except InputError as error:
-        print(error, file=sys.stderr)
-        write_text(REFUSAL, str(error))
-        return 2
-    except Exception as error:
-        write_text(CRASH, f"Making {output} failed with {type(error).__name__}: {error}")
-        raise
-    return 0
+def hand_over(address: str) -> int | None:
+    """The job's exit status, or None if no warm process answers."""
+    with socket.socket(socket.AF_UNIX) as line:
+        try:
+            line.connect(address)
+            socket.send_fds(line, [b"\n"], [1, 2])
+            line.sendall(json.dumps([sys.argv[1:], dict(os.environ)]).encode() + b"\n")
+            return (line.recv(1) or b"\x89")[0]  # no answer: it was killed
+        except OSError:
+            return None
 
 
 if __name__ == "__main__":
-    status = main(*sys.argv[1:])
-    sys.stdout.flush()
-    sys.stderr.flush()
+    address = os.environ.get("DRIVEBENCH_WARM")
+    status = hand_over(address) if address else None
+    if status is None:
+        from drivebench.jobs.task import run
+
+        status = run(sys.argv[1:])
     os._exit(status)  # every file is closed, and unloading the libraries takes long

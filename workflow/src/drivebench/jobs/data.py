@@ -1,17 +1,32 @@
-"""The job that gets the rows."""
+"""The jobs that check the config and get the samples."""
 
 from pathlib import Path
 
 from drivebench.core.errors import InputError
+from drivebench.core.files import write_text
+from drivebench.core.plan import Plan
 from drivebench.jobs.task import Task
-from drivebench.plan.load import load
+from drivebench.plan import prepare as preparing
+from drivebench.plan.cost import slow_jobs
+from drivebench.plan.validate import validate
 
 
-def table(task: Task) -> None:
-    config, study = task.plan.config, task.study
-    data, blind = load(next(entry for entry in config.datasets if entry.name == study.name), config)
-    if study.digest not in (None, data.digest()):
-        raise InputError(f"{data.info.source} changed after the run began. Start it again.")
-    wanted = data if task.output == Path(study.table.file) else blind
-    assert wanted
-    wanted.save(task.output)
+def configure(task: Task) -> None:
+    validate(task.config)
+    write_text(task.output, task.settings)
+
+
+def prepare(task: Task) -> None:
+    """Among several datasets, one that cannot be used is a result like a failed model."""
+    config, name = task.config, task.output.parent.name
+    entry = next(entry for entry in config.datasets if entry.name == name)
+    try:
+        plan = preparing.prepare(config, entry)
+        print(preparing.replacement(entry), slow_jobs(plan, Path()), sep="", end="")
+    except InputError as problem:
+        if len(config.datasets) == 1:
+            raise
+        plan = Plan(name=name, config=config, problem=str(problem))
+        print(f"{name} cannot be used, and the other datasets go on: {problem}")
+    plan.attempt = task.attempt
+    write_text(task.output, plan.model_dump_json(indent=1))

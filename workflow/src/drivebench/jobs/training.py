@@ -10,11 +10,15 @@ import pandas as pd
 from drivebench.analyses.subject import Subject
 from drivebench.compare.metrics import mean_score
 from drivebench.core.files import write_parquet
+from drivebench.core.names import DEFAULT_CLASSIFIERS
 from drivebench.core.plan import CellJob, Study
-from drivebench.evaluate.folds import cross_validate, rank_folds
+from drivebench.core.recipe import import_path
+from drivebench.evaluate.folds import cross_validate as test_folds
+from drivebench.evaluate.folds import rank_folds
 from drivebench.evaluate.guard import Guard
 from drivebench.jobs.task import Task
 from drivebench.models.build import build
+from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.protocols.splits import make_folds
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold, load_folds, save_folds
@@ -27,26 +31,29 @@ from drivebench.records.outcome import (
     save_rankings,
 )
 
+# Not used here: a warm process loads the default classifiers once, for all its jobs.
+for _name in DEFAULT_CLASSIFIERS:
+    import_path(CLASSIFIERS[_name].fast or CLASSIFIERS[_name].path)
+
 
 def folds(task: Task) -> None:
     job, data = task.among(task.study.splits.values()), _data(task.study)
-    made = make_folds(job.protocol, data, task.plan.config.seed)
-    save_folds(task.output, made, data.info.rows)
+    save_folds(task.output, make_folds(job.protocol, data, task.plan.config.seed), data.info.rows)
 
 
-def rank(task: Task) -> None:
+def rank_features(task: Task) -> None:
     study, seed = task.study, task.plan.config.seed
     job = task.among(study.rankings)
     splits = _folds(study, job.protocol)
     save_rankings(task.output, rank_folds(job.ranker, _data(study), splits, seed, _guard(task)))
 
 
-def cell(task: Task) -> None:
+def cross_validate(task: Task) -> None:
     study = task.study
     job = task.among(study.cells)
     build(job.recipe.classifier, seed=0)  # imports its library, which is no part of the time limit
-    splits = _folds(study, job.cell.protocol)
-    result = cross_validate(job.recipe, _data(study), splits, _rankings(job, splits), _guard(task))
+    data, splits = _data(study, job.recipe.signal), _folds(study, job.cell.protocol)
+    result = test_folds(job.recipe, data, splits, _rankings(job, splits), _guard(task))
     result.save(task.output)
     failure, score = result.failure, mean_score(result, study.metric)
     news = f"{failure.status}. {failure.cause}" if failure else f"{study.metric} {score:.3f}"
@@ -57,38 +64,39 @@ def cell(task: Task) -> None:
 def analyse(task: Task) -> None:
     study = task.study
     job = task.among(study.analyses)
-    best = max(map(study.cell_job, job.candidates), key=partial(_standing, study.metric))
-    result = CellResult.load(Path(best.file))
+    cells = sorted(map(study.cell_job, job.candidates), key=partial(_behind, study.metric))
+    best = cells[0]
     done: pd.DataFrame | Outcome
-    if failure := result.failure:
+    if failure := CellResult.load(Path(best.file)).failure:
         done = failure.passed_on("The model itself")
     else:
-        splits = _folds(study, best.cell.protocol)
-        blind = study.blind if study.blind and study.blind.file in job.inputs else None
-        subject = Subject(
-            best.cell,
-            best.recipe,
-            _data(study),
-            splits,
-            _rankings(best, splits),
-            result,
-            study.metric,
-            Dataset.load(Path(blind.file)) if blind else None,
-        )
-        (done,) = _guard(task).run([partial(job.analysis.load(), subject, **job.analysis.params)])
+        data, blind = _data(study, best.recipe.signal), None
+        if study.blind and study.blind.file in job.inputs:
+            blind = Dataset.load(Path(study.blind.file), best.recipe.signal)
+        subjects = (_subject(study, each, data, blind) for each in cells)
+        given = [each for each in subjects if not each.result.failure] if job.together else None
+        compute = partial(job.analysis.load(), given or next(subjects), **job.analysis.params)
+        (done,) = _guard(task).run([compute])
     table, outcome = (pd.DataFrame(), done) if isinstance(done, Outcome) else (done, Outcome())
     header = AnalysisOutcome(cell=best.cell, **outcome.model_dump())
     write_parquet(task.output, table, header.model_dump())
-    print(f"{study.name} {job.analysis.name} of {best.cell}: {outcome.status}")
+    about = "" if job.together else f" of {best.cell}"
+    print(f"{study.name} {job.analysis.name}{about}: {outcome.status}")
 
 
-def _standing(metric: str, job: CellJob) -> float:
+def _subject(study: Study, job: CellJob, data: Dataset, blind: Dataset | None) -> Subject:
+    splits, result = _folds(study, job.cell.protocol), CellResult.load(Path(job.file))
+    rankings = _rankings(job, splits)
+    return Subject(job.cell, job.recipe, data, splits, rankings, result, study.metric, blind)
+
+
+def _behind(metric: str, job: CellJob) -> float:
     score = mean_score(CellResult.load(Path(job.file)), metric)
-    return -math.inf if math.isnan(score) else score
+    return math.inf if math.isnan(score) else -score
 
 
-def _data(study: Study) -> Dataset:
-    return Dataset.load(Path(study.table.file))
+def _data(study: Study, signals: bool = False) -> Dataset:
+    return Dataset.load(Path(study.table.file), signals)
 
 
 def _folds(study: Study, protocol: str) -> list[Fold]:
@@ -100,4 +108,4 @@ def _rankings(job: CellJob, splits: list[Fold]) -> Sequence[FeatureRanking | Non
 
 
 def _guard(task: Task) -> Guard:
-    return Guard(task.plan.config.time_limit, task.last_attempt)
+    return Guard(task.plan.config.time_limit, last_attempt=task.left <= 0)

@@ -11,15 +11,33 @@ from drivebench.core.info import DatasetInfo
 from drivebench.core.names import BASELINE
 from drivebench.core.plan import CellJob
 from drivebench.core.recipe import Cell
-from drivebench.plan.methods import TUNED
+from drivebench.models.classifiers import CLASSIFIERS
+from drivebench.plan.methods import BY, TUNED, classifier, on_signals, protocol
 from drivebench.protocols import PROTOCOLS
+
+
+def with_default_classifiers(config: Config, info: DatasetInfo) -> Config:
+    """Recordings add the classifiers on signals, unless the user has made a list."""
+    if not info.signal or "classifiers" in config.model_fields_set:
+        return config
+    more = [name for name in CLASSIFIERS if on_signals(classifier(config, name))]
+    return config.model_copy(update={"classifiers": [*config.classifiers, *more]})
 
 
 def choose_protocols(config: Config, info: DatasetInfo, notices: Collection[str]) -> list[str]:
     if config.protocols:
         return config.protocols
-    stricter = ["grouped"] * bool(info.group) + ["forward"] * bool(info.time)
-    return ["shuffled", *stricter] + ["contiguous"] * (not info.group and "ordered-rows" in notices)
+    # A built-in table names its recordings only for their verdicts.
+    recordings = bool(info.recording and (info.signal or info.origin == "table"))
+    wanted = {
+        "shuffled": True,
+        "by_recording": recordings,
+        "grouped": info.group,
+        **{BY + level: True for level in info.levels},
+        "forward": info.time,
+        "contiguous": "ordered-rows" in notices and not (info.group or recordings),
+    }
+    return [name for name in wanted if wanted[name]]
 
 
 def deciding_protocol(config: Config, protocols: list[str]) -> str:
@@ -28,11 +46,18 @@ def deciding_protocol(config: Config, protocols: list[str]) -> str:
             problem = f"{wanted!r} is not among `protocols`. {suggest(wanted, protocols)}"
             raise refusal("ranking.protocol", problem)
         return wanted
-    # A user who brings a protocol of their own has a reason to trust it.
-    return min(protocols, key=lambda name: [*PROTOCOLS].index(name) if name in PROTOCOLS else -1)
+    order = list(dict.fromkeys(["grouped", "by_recording", BY, *PROTOCOLS]))
+
+    def standing(name: str) -> int:
+        """A user who brings a protocol of their own has a reason to trust it."""
+        if not protocol(config, name).base:
+            return -1
+        return order.index(name if name in order else BY)
+
+    return min(protocols, key=standing)
 
 
-def choose_cells(config: Config, protocols: list[str]) -> list[Cell]:
+def choose_cells(config: Config, protocols: list[str], info: DatasetInfo) -> list[Cell]:
     cells = []
     for grid in (MoreCells(), *config.extra_cells):
         for cell in product(
@@ -41,6 +66,10 @@ def choose_cells(config: Config, protocols: list[str]) -> list[Cell]:
             grid.selectors or config.selectors,
             grid.classifiers or config.classifiers,
         ):
+            if on_signals(classifier(config, cell[-1])):
+                if not info.signal and len(config.datasets) > 1:
+                    continue  # it is there for another dataset
+                cell = cell[0], "raw", "all", cell[-1]
             cells.append(Cell(*cell))
             if cell[-1] in config.tuning.classifiers:
                 cells.append(Cell(*cell[:-1], cell[-1] + TUNED))
@@ -60,7 +89,8 @@ def subjects(
     if analysis.features not in (None, len(info.features)):
         return
     if analysis.scope == "selector":
-        yield from _feature_sets(jobs)
+        if sets := _feature_sets(jobs):
+            yield "selectors", sets
         return
     jobs = [job for job in jobs if job.cell.protocol == deciding]
     models = [job for job in jobs if job.cell.classifier != BASELINE]
@@ -71,17 +101,18 @@ def subjects(
     else:
         for name in dict.fromkeys(job.cell.classifier for job in models):
             own = [job for job in models if job.cell.classifier == name]
-            if not analysis.only or own[0].recipe.classifier.base in analysis.only:
+            recipe = own[0].recipe
+            if recipe.classifier.base in analysis.only or not (analysis.only or recipe.signal):
                 yield name, own
 
 
-def _feature_sets(jobs: list[CellJob]) -> Iterator[tuple[str, list[CellJob]]]:
+def _feature_sets(jobs: list[CellJob]) -> list[CellJob]:
     """XGBoost on each selector but `top<k>`, standard-scaled if it runs so."""
     found: dict[str, CellJob] = {}
     for job in jobs:
-        protocol, scaler, selector, classifier = job.cell
-        wanted = (protocol, classifier) == ("shuffled", "xgboost")
+        _, scaler, selector, _ = job.cell
+        wanted = (job.cell.protocol, job.cell.classifier) == ("shuffled", "xgboost")
         better = selector not in found or scaler == "standard"
         if wanted and better and job.recipe.selector.base != "top":
             found[selector] = job
-    yield from ((selector, [job]) for selector, job in found.items())
+    return list(found.values())

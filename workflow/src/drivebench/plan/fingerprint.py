@@ -4,10 +4,14 @@ import ast
 import hashlib
 import json
 import platform
+import re
 import sys
-from collections.abc import Iterable
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +19,14 @@ from pydantic_core import to_jsonable_python
 
 PACKAGE = Path(__file__).parents[1]
 TRAINING_LIBRARIES = ["numpy", "scipy", "scikit-learn", "xgboost", "xgboost-cpu", "numba"]
-_OTHER_LIBRARIES = ["drivebench", "pandas", "snakemake", "mlflow", "seaborn", "matplotlib"]
-_NEUTRAL = ("drivebench.core", "drivebench.records.results")
+_OTHER_LIBRARIES = ["drivebench", "pandas", "snakemake", "mlflow", "matplotlib", "jax"]
+_NEUTRAL = tuple(
+    f"drivebench.{name}"
+    for name in ("core", "plan", "records.results", "models.classifiers", "models.steps")
+)
 """These only carry settings, and the settings themselves are in each fingerprint."""
+_IMPORT_PATH = re.compile(r'(?<=")[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*(?=\.[A-Za-z_]\w*")')
+_distributions = cache(packages_distributions)
 
 
 def fingerprint(*parts: Any) -> str:
@@ -25,52 +34,62 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+@cache
 def versions() -> dict[str, str]:
     found = {"python": platform.python_version()}
     for library in (*_OTHER_LIBRARIES, *TRAINING_LIBRARIES):
-        try:
+        with suppress(PackageNotFoundError):  # an extra, or the other build of XGBoost
             found[library] = version(library)
-        except PackageNotFoundError:  # of the two builds of XGBoost, one is installed
-            continue
     return found
 
 
-def stamps(files: Iterable[str | Path]) -> dict[str, tuple[int, int]]:
-    """Size and time of last change: a quick way to tell that a file needs reading again."""
-    states = {str(file): Path(file).stat() if Path(file).exists() else None for file in files}
-    return {
-        file: (state.st_size, max(state.st_mtime_ns, state.st_ctime_ns)) if state else (-1, -1)
-        for file, state in states.items()
-    }
+def package_checksums() -> dict[str, str]:
+    """A quick checksum of every byte in each of our top-level folders."""
+    sums: dict[str, Any] = defaultdict(hashlib.sha256)
+    for file in sorted(PACKAGE.rglob("*.*")):
+        if "__pycache__" not in file.parts and file.is_file():
+            sums[file.relative_to(PACKAGE).parts[0]].update(file.read_bytes())
+    return {folder: each.hexdigest() for folder, each in sums.items()}
 
 
-def code_files(modules: Iterable[str]) -> list[Path]:
-    """The files of these modules, and of the modules beside them that they import."""
-    found: dict[str, Path] = {}
-    waiting = list(modules)
+def named_modules(*settings: Any) -> list[str]:
+    """The module of each value that reads as an import path, however deep it lies."""
+    return sorted(set(_IMPORT_PATH.findall(json.dumps(to_jsonable_python(settings)))))
+
+
+def named_code(settings: Any, folders: Sequence[str] = ()) -> list[str]:
+    return [code_of(module, folders) for module in named_modules(settings)]
+
+
+def code_of(module: str, folders: Sequence[str] = ()) -> str:
+    """A module of ours or of the user's counts with all beside it that it imports.
+
+    Comments, docstrings and layout do not count. An installed library counts by its version.
+    """
+    found: dict[str, str] = {}
+    waiting = [module]
     while waiting:
-        module = waiting.pop()
-        if module not in found and (file := _source(module)):
-            found[module] = file
-            waiting += _imports(module, file)
-    return [found[module] for module in sorted(found)]
+        name = waiting.pop()
+        if name not in found and (file := _source(name, folders)):
+            found[name], imported = _meaning(name, file.name, file.read_bytes())
+            waiting += imported
+    return fingerprint(found or releases(module))
 
 
-def checksum(files: Iterable[Path]) -> str:
-    return fingerprint([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
+def releases(module: str) -> dict[str, str]:
+    """The version of the installed library that a user's method comes from."""
+    top = module.partition(".")[0]
+    if top in ("drivebench", "sklearn", "xgboost", "__main__") or not find_spec(top):
+        return {}
+    return {name: version(name) for name in _distributions().get(top, [])}
 
 
-@cache
-def _source(module: str) -> Path | None:
-    """The file of a module of ours or of the user's. Installed libraries count by their version."""
+def _source(module: str, folders: Iterable[str]) -> Path | None:
     if module.startswith(_NEUTRAL):
         return None
     top, *inner = module.split(".")
-    if top == "drivebench":
-        folders = [PACKAGE.parent]
-    else:
-        folders = [Path(entry) for entry in sys.path if not _is_library_folder(Path(entry))]
-    for folder in folders:
+    places = [PACKAGE.parent] if top == "drivebench" else map(Path, [*sys.path, *folders])
+    for folder in (place for place in places if top == "drivebench" or not _is_library(place)):
         base = folder.joinpath(top, *inner)
         for file in (base / "__init__.py", base.with_suffix(".py")):
             if file.is_file():
@@ -78,18 +97,31 @@ def _source(module: str) -> Path | None:
     return None
 
 
-def _is_library_folder(folder: Path) -> bool:
+@cache
+def _is_library(folder: Path) -> bool:
     return folder.name in ("site-packages", "dist-packages") or (folder / "os.py").exists()
 
 
-def _imports(module: str, file: Path) -> list[str]:
-    package = module.split(".") if file.name == "__init__.py" else module.split(".")[:-1]
+@lru_cache(maxsize=2000)
+def _meaning(module: str, file: str, source: bytes) -> tuple[str, list[str]]:
+    """A checksum of the code alone, and the names that it imports."""
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):  # importing it will say what is wrong
+        return hashlib.sha256(source).hexdigest(), []
+    package = module.split(".") if file == "__init__.py" else module.split(".")[:-1]
     names = []
-    for node in ast.walk(ast.parse(file.read_bytes())):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             start = package[: len(package) - node.level + 1] if node.level else []
             origin = ".".join([*start, *filter(None, [node.module])])
             names += [origin, *(f"{origin}.{alias.name}" for alias in node.names)]
-    return [name for name in names if name and not name.startswith(".")]
+        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
+            node.body = [line for line in node.body if not _is_prose(line)]
+    return fingerprint(ast.unparse(tree)), [n for n in names if n and not n.startswith(".")]
+
+
+def _is_prose(line: ast.stmt) -> bool:
+    return isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)

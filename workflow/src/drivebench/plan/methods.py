@@ -1,20 +1,22 @@
 """Resolving the names in a config to methods with all their settings."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from drivebench.analyses.catalog import ANALYSES
+from drivebench.analyses import ANALYSES
 from drivebench.core.config.model import Config
 from drivebench.core.config.parse import refusal
 from drivebench.core.errors import InputError, suggest
+from drivebench.core.moved import current_path
 from drivebench.core.names import Step
 from drivebench.core.recipe import Cell, Method, Recipe, Search
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.models.steps import ALL_FEATURES, PCA, RANKINGS, SCALERS
 from drivebench.protocols import PROTOCOLS
 
-TUNED = "_tuned"
+TUNED, BY = "_tuned", "by_"
+BUILT_IN_NAMES = {*CLASSIFIERS, *SCALERS, *PROTOCOLS, *ANALYSES, "all"}
 _IMPORT_PATH = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", re.ASCII)
 _SIZED = re.compile(r"([a-z]+)([1-9]\d*)")
 
@@ -39,6 +41,7 @@ def recipe(config: Config, cell: Cell, metric: str) -> Recipe:
         selector=chooser,
         keep=keep,
         classifier=model,
+        signal=on_signals(model),
         search=search,
         seed=config.seed,
     )
@@ -66,6 +69,10 @@ def classifier(
         members=[classifier(config, str(member), place, (*within, name)) for member in members],
         base=target,
     )
+
+
+def on_signals(model: Method) -> bool:
+    return getattr(CLASSIFIERS.get(model.base or ""), "signal", False)
 
 
 def search_space(config: Config, model: Method) -> dict[str, list[Any]]:
@@ -110,12 +117,19 @@ def selector(config: Config, name: str, place: str = "selectors") -> tuple[Metho
 def protocol(
     config: Config, name: str, place: str = "protocols", overrides: Mapping[str, Any] | None = None
 ) -> Method:
-    if name in config.custom.protocols or name not in PROTOCOLS:
+    level = name.removeprefix(BY) if name.startswith(BY) else None
+    base = "grouped" if level else name
+    if name in config.custom.protocols or base not in PROTOCOLS:
         target = config.custom.protocols.get(name, name)
-        return _own(config, name, target, place, [*PROTOCOLS, *config.custom.protocols])
-    return _built_in(
-        name, name, PROTOCOLS[name], {**config.splits.model_dump(), **(overrides or {})}
-    )
+        known = [*PROTOCOLS, "by_recording", *config.custom.protocols]
+        return _own(config, name, target, place, known)
+    settings = {**config.splits.model_dump(), **(overrides or {})}
+    used = {key: settings[key] for key in PROTOCOLS[base].defaults}
+    method = _built_in(name, base, PROTOCOLS[base], used)
+    if level:
+        method.params["by"] = level
+        method.title = "recordings held out" if level == "recording" else f"{level} held out"
+    return method
 
 
 def analysis(config: Config, name: str) -> Method:
@@ -135,8 +149,19 @@ def _own(config: Config, name: str, target: str, place: str, known: list[str]) -
     if not _IMPORT_PATH.fullmatch(target):
         raise _unknown(place, target, known)
     params = config.hyperparameters.get(name, {})
-    return Method(name=name, title=name.rpartition(".")[2], path=target, params=params)
+    return Method(
+        name=name, title=name.rpartition(".")[2], path=current_path(target), params=params
+    )
 
 
 def _unknown(place: str, name: str, known: list[str]) -> InputError:
     return refusal(place, f"unknown name {name!r}. {suggest(name, known, most=40)}")
+
+
+RESOLVE: dict[str, Callable[[Config, str, str], Method]] = {
+    "classifiers": classifier,
+    "scalers": scaler,
+    "selectors": lambda config, name, place: selector(config, name, place)[0],
+    "protocols": protocol,
+}
+"""By the key of the config that lists them."""

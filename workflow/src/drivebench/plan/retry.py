@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from drivebench.core.plan import Plan, Study
+from drivebench.core.plan import Study
 from drivebench.records.outcome import Outcome, failures
 
 
@@ -16,9 +16,7 @@ def failed_files(
             yield file
 
 
-def forget_timeouts(plan: Plan, workdir: Path) -> None:
-    """Remove the files of jobs that were stopped at a lower time limit than the plan's."""
-    limit = plan.config.time_limit
-    for study in plan.studies.values():
-        for file in failed_files(study, workdir, lambda stop: (stop.time_limit or limit) < limit):
-            file.unlink()
+def forget_timeouts(study: Study, limit: float) -> None:
+    """Remove the files of jobs that were stopped at a lower time limit."""
+    for file in failed_files(study, Path(), lambda stop: (stop.time_limit or limit) < limit):
+        file.unlink()

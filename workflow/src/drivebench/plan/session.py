@@ -1,29 +1,145 @@
-"""What the Snakefile asks of the plan. It is imported on every start, so it stays light."""
+"""What the Snakefile needs of the package. It is imported on every start, so it stays light."""
 
 import json
-import math
 import os
 import shlex
+import socket
+import subprocess
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from drivebench.core.errors import InputError
-from drivebench.core.plan import Job
-from drivebench.plan.cache import load_plan
-from drivebench.plan.fingerprint import fingerprint
-from drivebench.plan.state import COMMAND_VARIABLE, CRASH, LAST_PLAN, REFUSAL, folder_lock
+from drivebench.core.files import index_beside
+from drivebench.core.plan import Plan
+from drivebench.core.secrets import without_secrets
+from drivebench.plan import fingerprint as marks
+from drivebench.plan import state
+from drivebench.plan.cost import slow_jobs
+from drivebench.plan.settings import checked, secret_environment, with_paths
+from drivebench.tracking.receipt import RECEIPT, is_current
 
-RETRIES = 2
-SHORT_SECONDS, SLOW_SECONDS = 60, 300
-RECEIPT = Path("results", "mlflow.json")
-"""What the tracking job leaves: `{"logged": bool, "message": str}`."""
+_PYTHON = [sys.executable, "-P", "-m"]
+JOB = shlex.join([*_PYTHON, "drivebench.jobs"])
+_ONE_THREAD = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXIMUM"]
+_AFTER_SUMMARY = {"report", "tracking", "shipping", "page", "cli"}
+
+
+def load_plan(path: Path) -> Plan:
+    return _plan_at(path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
+
+
+@lru_cache(maxsize=1000)
+def _plan_at(path: Path, *_edition: int) -> Plan:
+    return Plan.model_validate_json(path.read_bytes())
+
+
+class Session:
+    """One start of Snakemake. Only `start`, `finish` and `fail` change anything on disk."""
+
+    def __init__(self, settings: dict[str, Any], project: Path) -> None:
+        with _refusing():
+            self.config = checked(settings, project)
+        os.environ.update(secret_environment(self.config))
+        if self.config.tracking.uri:  # Snakemake's own report shows its config
+            settings["tracking"]["uri"] = without_secrets(self.config.tracking.uri)
+        self._entries = {entry.name: entry for entry in self.config.datasets}
+        self.datasets = list(self._entries)
+
+        code = marks.package_checksums()
+        planning = {folder: code[folder] for folder in code.keys() - _AFTER_SUMMARY}
+        asked = self.config.model_dump(mode="json", exclude_unset=True)
+        theirs = marks.named_code(asked, self.config.python_path)
+        self.key = marks.fingerprint(asked, planning, theirs, marks.versions())
+        self.report_key = marks.fingerprint(code)
+        self.tracking_key = code["tracking"]
+
+        # Snakemake asks again after each checkpoint, and must get the same answers.
+        self.plan_attempt = cache(self._plan_attempt)
+        self.tracking_attempt = cache(self._tracking_attempt)
+        self._foretold = False
+        self._held = ExitStack()
+        self._is_own_command = state.COMMAND_VARIABLE not in os.environ
+        """Otherwise `drivebench` started Snakemake, holds the lock and has the last word."""
+
+    def sources(self, dataset: str) -> list[str]:
+        files = [Path(file) for file in self._entries[dataset].files()]
+        return [str(file) for table in files for file in (table, index_beside(table))]
+
+    def settings(self, locate: Callable[[str], str | None]) -> str:
+        """The config as JSON, with the user's files where the workflow finds them."""
+        found = with_paths(self.config, lambda path: str(Path(locate(path) or path).absolute()))
+        return found.model_dump_json(exclude_unset=True)
+
+    def foretell(self, plans: list[Plan], root: Path) -> None:
+        for plan in [] if self._foretold else plans:
+            print(slow_jobs(plan, root), end="", flush=True)
+        self._foretold = True
+
+    def start(self, local: bool) -> None:
+        if self._is_own_command:
+            with _refusing():
+                self._held.enter_context(state.folder_lock(Path.cwd()))
+            os.environ[state.COMMAND_VARIABLE] = shlex.join(["snakemake", *sys.argv[1:]])
+        if local:
+            with suppress(OSError):  # with no socket, each job loads the libraries itself
+                self._held.enter_context(_warm_process())
+
+    def finish(self) -> None:
+        with self._held:
+            receipt = _stored(RECEIPT) if self.config.tracking.enabled else {}
+            if receipt and not receipt["logged"]:
+                print(receipt["message"], flush=True)
+            if self._is_own_command and self._is_complete() and not self._announce():
+                for dataset in self.datasets:  # or the next run would have nothing to do
+                    state.plan_file(dataset).unlink()
+                os._exit(1)
+
+    def fail(self) -> None:
+        self._held.close()
+        if self._is_own_command and state.REFUSAL.exists():
+            with _refusing():
+                raise InputError(state.REFUSAL.read_text(encoding="utf-8"))
+
+    def _is_complete(self) -> bool:
+        files = [Path("reports", "index.html"), *map(state.plan_file, self.datasets)]
+        return all(map(Path.exists, files)) and files[0] == max(files, key=os.path.getmtime)
+
+    def _announce(self) -> bool:
+        from drivebench.summary.terminal import announce
+
+        plans = [load_plan(state.plan_file(name)) for name in self.datasets]
+        worked = announce(Path.cwd(), [plan.name for plan in plans if plan.study])
+        for plan in plans:
+            if plan.problem:
+                print(f"\n{plan.name} could not be used: {plan.problem}", flush=True)
+        return worked
+
+    def _plan_attempt(self, root: Path, dataset: str) -> int:
+        """A new number makes Snakemake read the dataset again: it failed, or a file is gone."""
+        plan = _stored(root / state.plan_file(dataset))
+        folder = root / "results" / dataset
+        tables = _stored(folder / "run.json").get("tables", [])
+        files = [root / file for file in plan.get("stored", [])]
+        files += [folder / "tables" / f"{name}.parquet" for name in tables]
+        is_whole = not plan.get("problem") and all(map(Path.exists, files))
+        return plan.get("attempt", 0) + (not is_whole)
+
+    def _tracking_attempt(self, root: Path) -> int:
+        is_logged = is_current(root, self.config.tracking.uri)
+        return _stored(root / RECEIPT).get("attempt", 0) + (not is_logged)
+
+
+def _stored(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes()) if path.exists() else {}
 
 
 @contextmanager
-def refusing() -> Iterator[None]:
+def _refusing() -> Iterator[None]:
     """End with the message and exit status 2, where Snakemake would print a traceback."""
     try:
         yield
@@ -32,116 +148,19 @@ def refusing() -> Iterator[None]:
         os._exit(2)
 
 
-class Session:
-    def __init__(self, settings: Mapping[str, Any], project: Path) -> None:
-        self.plan, file = load_plan(settings, project, Path.cwd())
-        self._plan_name = file.name
-        self.studies = self.plan.studies
-        self.jobs = {job.file: job for study in self.studies.values() for job in study.jobs()}
-        self.command = shlex.join([sys.executable, "-P", "-m", "drivebench.jobs", str(file)])
-        self.tracked = self.plan.config.tracking.enabled
-        self._held = ExitStack()
-        self._is_own_command = COMMAND_VARIABLE not in os.environ
-        """Otherwise `drivebench` started Snakemake, and has the last word itself."""
-
-    def job(self, stage: str, wildcards: Any) -> Job:
-        return self.jobs[f"results/{wildcards.dataset}/{stage}/{wildcards.name}.parquet"]
-
-    def inputs(self, stage: str) -> Callable[[Any], list[str]]:
-        return lambda wildcards: self.job(stage, wildcards).inputs
-
-    def priority(self, stage: str) -> Callable[[Any], float]:
-        """The longest chain of work that waits on a job, so that long ones start first."""
-        return lambda wildcards: self._chain(self.job(stage, wildcards))
-
-    def group(self, stage: str) -> Callable[[Any], str | None]:
-        """On a cluster, the short jobs of a stage are submitted together."""
-        return lambda wildcards: (
-            f"short-{stage}" if self.job(stage, wildcards).seconds < SHORT_SECONDS else None
-        )
-
-    def resources(self, stage: str | None = None) -> dict[str, Callable[..., int]]:
-        """A stage's requests, or those of a job that goes through whole tables.
-
-        Each further attempt asks for twice as much.
-        """
-
-        def estimate(wildcards: Any) -> Job:
-            if stage:
-                return self.job(stage, wildcards)
-            return max((study.table for study in self.studies.values()), key=lambda job: job.mem_mb)
-
-        return {
-            "mem_mb": lambda wildcards, attempt: estimate(wildcards).mem_mb * 2 ** (attempt - 1),
-            "runtime": lambda wildcards, attempt: self._minutes(estimate(wildcards), attempt),
-            "attempts_left": lambda wildcards, attempt: RETRIES + 1 - attempt,
-        }
-
-    def summary_key(self, dataset: str) -> str:
-        parts = self.studies[dataset], self.plan.config, self.plan.versions
-        return fingerprint(*parts, self.plan.stage_code["summary"])
-
-    def tracking_key(self) -> str:
-        """Includes the folder, because MLflow's store must learn of a move."""
-        store = os.environ.get("MLFLOW_TRACKING_URI")
-        return fingerprint(store, Path.cwd(), self.plan.stage_code["track"])
-
-    def forget_outdated(self) -> None:
-        """Remove what Snakemake would take for finished, although it must be made again."""
-        if not LAST_PLAN.exists() or LAST_PLAN.read_text() != self._plan_name:
-            from drivebench.plan.retry import forget_timeouts
-
-            with folder_lock(Path.cwd()):
-                forget_timeouts(self.plan, Path.cwd())
-                LAST_PLAN.write_text(self._plan_name)
-        for run in (Path("results", name, "run.json") for name in self.studies):
-            tables = json.loads(run.read_bytes())["tables"] if run.exists() else []
-            if not all((run.parent / "tables" / f"{name}.parquet").exists() for name in tables):
-                run.unlink()
-        remote = os.environ.get("MLFLOW_TRACKING_URI") or self.plan.config.tracking.uri
-        if not remote and not Path("results", "mlflow.db").exists():
-            RECEIPT.unlink(missing_ok=True)
-
-    def start(self) -> None:
-        self._held.enter_context(folder_lock(Path.cwd()))
-        REFUSAL.unlink(missing_ok=True)
-        CRASH.unlink(missing_ok=True)
-        os.environ.setdefault(COMMAND_VARIABLE, shlex.join(["snakemake", *sys.argv[1:]]))
-        self.announce()
-
-    def finish(self) -> None:
-        if self.tracked and RECEIPT.exists() and not json.loads(RECEIPT.read_bytes())["logged"]:
-            print(json.loads(RECEIPT.read_bytes())["message"], flush=True)
-            RECEIPT.unlink()  # so that the next run tries again
-        outputs = [*self.jobs, *(f"reports/{name}.html" for name in self.studies)]
-        if self._is_own_command and all(Path(file).exists() for file in outputs):
-            from drivebench.summary.terminal import announce
-
-            if not announce(Path.cwd(), list(self.studies)):
-                os._exit(1)
-
-    def fail(self) -> None:
-        if self._is_own_command and REFUSAL.exists():
-            raise InputError(REFUSAL.read_text(encoding="utf-8"))
-
-    def announce(self) -> None:
-        """Before a long run, say which jobs will be slow."""
-        waiting = [job for job in self.jobs.values() if not Path(job.file).exists()]
-        total = sum(job.seconds for job in waiting)
-        if total > SLOW_SECONDS:
-            print(f"About {total / 60:,.0f} CPU minutes of work, by a rough estimate. The slowest:")
-            by_time = sorted(waiting, key=lambda job: -job.seconds)
-            for job in by_time[: max(3, sum(job.seconds > SLOW_SECONDS for job in waiting))]:
-                _, dataset, _, name = Path(job.file).with_suffix("").with_suffix("").parts
-                over = " (over the time limit)" * (job.seconds > self.plan.config.time_limit)
-                print(f"  {dataset} {name}: {job.seconds / 60:,.1f} min{over}", flush=True)
-
-    def _chain(self, job: Job) -> float:
-        later = [self._chain(other) for other in self.jobs.values() if job.file in other.inputs]
-        return round(job.seconds + max(later, default=0), 1)
-
-    def _minutes(self, job: Job, attempt: int) -> int:
-        """The last attempt outlasts the time limit, so that a timeout is recorded as one."""
-        limit = self.plan.config.time_limit
-        seconds = limit if attempt > RETRIES else min(limit, 4 * job.seconds * 2 ** (attempt - 1))
-        return 10 + math.ceil(seconds / 60)
+@contextmanager
+def _warm_process() -> Iterator[None]:
+    """The process of `jobs.warm`. It ends when its standard input closes, and so with this one."""
+    with (
+        TemporaryDirectory(prefix="drivebench-") as private,
+        socket.create_server(address := f"{private}/jobs", family=socket.AF_UNIX) as listener,
+        subprocess.Popen(
+            [*_PYTHON, "drivebench.jobs.warm", str(listener.fileno())],
+            env=os.environ | {f"{library}_THREADS": "1" for library in _ONE_THREAD},
+            stdin=subprocess.PIPE,
+            pass_fds=[listener.fileno()],
+        ),
+    ):
+        listener.close()
+        os.environ[state.WARM_VARIABLE] = address
+        yield

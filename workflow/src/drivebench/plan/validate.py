@@ -1,53 +1,37 @@
 """The checks of a config that need the estimators themselves."""
 
 import inspect
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from drivebench.analyses.catalog import ANALYSES
+from drivebench.analyses import ANALYSES
 from drivebench.core.config.datasets import BuiltIn
 from drivebench.core.config.model import Config, MoreCells
 from drivebench.core.config.parse import refusal
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.info import DatasetInfo
-from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Method, Recipe, import_path
 from drivebench.models.build import MULTICLASS, build
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.models.steps import RANKINGS, SCALERS
 from drivebench.plan import methods
-from drivebench.protocols import PROTOCOLS
-from drivebench.sources.builtin import GENERATORS
+from drivebench.plan.settings import grids, named_methods
+from drivebench.sources.builtin import BUILT_IN
 
-_RESOLVE: dict[str, Callable[[Config, str, str], Method]] = {
-    "classifiers": methods.classifier,
-    "scalers": methods.scaler,
-    "selectors": lambda config, name, place: methods.selector(config, name, place)[0],
-    "protocols": methods.protocol,
-}
-_BUILT_IN = {BASELINE, *CLASSIFIERS, *SCALERS, *PROTOCOLS, *ANALYSES, "all"}
 _NEEDS = {"classifiers": "predict", "scalers": "transform", "selectors": "transform"}
 
 
 def validate(config: Config) -> None:
-    _check_datasets(config)
-    grids: dict[str, Config | MoreCells] = {"": config}
-    grids |= {f"extra_cells[{number}].": grid for number, grid in enumerate(config.extra_cells)}
-    for kind in _RESOLVE:
-        places = {name: f"custom.{kind}.{name}" for name in getattr(config.custom, kind)}
-        for name in places.keys() & _BUILT_IN:
-            raise refusal(places[name], f"{name!r} is a built-in name. Choose another.")
-        for prefix, grid in grids.items():
-            places = dict.fromkeys(getattr(grid, kind) or [], prefix + kind) | places
-        for name, place in places.items():
-            _check_method(_RESOLVE[kind](config, name, place), kind, place)
-    for name in config.analyses:
-        methods.analysis(config, name)
-    _check_hyperparameters(config, grids.values())
-    _check_tuning(config, grids.values())
+    for number, entry in enumerate(config.datasets):
+        if isinstance(entry, BuiltIn):
+            load, place = import_path(BUILT_IN[entry.name]), f"datasets[{number}]"
+            _check_settings(load, entry.model_extra or {}, place, also=BuiltIn.model_fields)
+    for method, kind, place in named_methods(config):
+        _check_method(method, kind, place)
+    _check_hyperparameters(config, grids(config).values())
+    _check_tuning(config, grids(config).values())
     _check_curves(config)
 
 
@@ -64,32 +48,16 @@ def check_class_weights(recipe: Recipe, info: DatasetInfo) -> None:
                     raise refusal(f"hyperparameters.{model.name}.class_weight", problem)
 
 
-def _check_datasets(config: Config) -> None:
-    for name, count in Counter(entry.name.casefold() for entry in config.datasets).items():
-        if count > 1:
-            raise refusal("datasets", f"two are named {name!r}. Give a table another `name`.")
-    for number, entry in enumerate(config.datasets):
-        place = f"datasets[{number}]"
-        if not isinstance(entry, BuiltIn):
-            continue
-        if entry.name not in (known := ["sensorless", *GENERATORS]):
-            hint = "A table of your own is an entry with `path` and `label`."
-            raise refusal(
-                place, f"unknown name {entry.name!r}. {suggest(entry.name, known)} {hint}"
-            )
-        if entry.blind and entry.blind.path:
-            raise refusal(f"{place}.blind.path", "only a table can have a second file.")
-        generate = import_path(GENERATORS[entry.name]) if entry.name in GENERATORS else lambda: None
-        _check_settings(generate, entry.model_extra or {}, place, also=BuiltIn.model_fields)
-    for source in config.sources:
-        if source not in (known := ["local", "uci", "pypi"]) and "://" not in source:
-            raise refusal("sources", f"{source!r} is no URL. {suggest(source, known)}")
-
-
-def _check_hyperparameters(config: Config, grids: Iterable[Config | MoreCells]) -> None:
+def _check_hyperparameters(config: Config, lists: Iterable[Config | MoreCells]) -> None:
     """Settings are checked even if their method is not chosen, so that no typo lies in wait."""
-    own = [name for kind in _RESOLVE for name in getattr(config.custom, kind)]
-    own += [n for grid in grids for kind in _RESOLVE for n in getattr(grid, kind) or [] if "." in n]
+    own = [name for kind in methods.RESOLVE for name in getattr(config.custom, kind)]
+    own += [
+        n
+        for grid in lists
+        for kind in methods.RESOLVE
+        for n in getattr(grid, kind) or []
+        if "." in n
+    ]
     kinds = dict.fromkeys(CLASSIFIERS, "classifiers") | dict.fromkeys(SCALERS, "scalers")
     kinds |= dict.fromkeys(["pca", *RANKINGS], "selectors")
     for name, params in config.hyperparameters.items():
@@ -98,13 +66,13 @@ def _check_hyperparameters(config: Config, grids: Iterable[Config | MoreCells]) 
             _check_settings(methods.analysis(config, name).load(), params, place)
         elif name in kinds:
             example = f"{name}10" if kinds[name] == "selectors" else name
-            _check_method(_RESOLVE[kinds[name]](config, example, place), kinds[name], place)
+            _check_method(methods.RESOLVE[kinds[name]](config, example, place), kinds[name], place)
         elif name not in own:
             raise refusal(place, f"unknown name. {suggest(name, [*kinds, *ANALYSES, *own])}")
 
 
-def _check_tuning(config: Config, grids: Iterable[Config | MoreCells]) -> None:
-    chosen = [name for grid in grids for name in grid.classifiers or []]
+def _check_tuning(config: Config, lists: Iterable[Config | MoreCells]) -> None:
+    chosen = [name for grid in lists for name in grid.classifiers or []]
     for name in config.tuning.classifiers:
         if name not in chosen:
             raise refusal("tuning.classifiers", f"{name!r} does not run. {suggest(name, chosen)}")

@@ -14,7 +14,7 @@ from drivebench.core.info import DatasetInfo
 
 _OURS = "drivebench:"
 """Begins the name of each stored column that is no feature."""
-_KEYS = {"recording": "recordings", "group": "groups", "time": "time"}
+_KEYS = {"recording": "recordings", "group": "groups", "time": "time", "start": "starts"}
 _LEVEL = "group_"
 
 
@@ -40,13 +40,15 @@ class Dataset:
     """A number for each sample that grows with time."""
     recordings: np.ndarray | None = None
     """Each sample's recording, as text."""
+    starts: np.ndarray | None = None
+    """Where each window begins, in samples from the start of its file."""
     levels: dict[str, np.ndarray] = field(default_factory=dict)
     """The groups at each further level, as text, by the names in `info.levels`."""
     signals: np.ndarray | None = None
     """float32, shaped (samples, channels, length)."""
 
     def keys(self) -> pd.DataFrame:
-        """`recording`, `group`, `time` and `group_<level>`, as far as the samples have them."""
+        """`recording`, `group`, `time`, `start` and `group_<level>`, where they exist."""
         columns = {key: getattr(self, name) for key, name in _KEYS.items()}
         columns |= {_LEVEL + name: values for name, values in self.levels.items()}
         return pd.DataFrame({k: v for k, v in columns.items() if v is not None}, self.X.index)
@@ -81,8 +83,11 @@ class Dataset:
         whole.update(b"" if self.signals is None else np.ascontiguousarray(self.signals).data)
         return whole.hexdigest()
 
+    def files(self, path: Path) -> list[Path]:
+        """What `save` writes: signals go into a NumPy file beside the table."""
+        return [path] if self.signals is None else [path, path.with_suffix(".npy")]
+
     def save(self, path: Path) -> None:
-        """Signals go into a NumPy file beside the table, which is written last."""
         if self.signals is not None:
             with atomic(path.with_suffix(".npy")) as scratch, scratch.open("wb") as file:
                 np.save(file, self.signals)

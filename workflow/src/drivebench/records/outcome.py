@@ -52,6 +52,8 @@ class FoldOutcome(Outcome):
     engine: str | None = None
     model_bytes: int | None = None
     tuned: dict[str, Any] = {}
+    losses: dict[str, list[float]] = {}
+    """A network's `train` and `validation` loss after each epoch."""
 
 
 class AnalysisOutcome(Outcome):

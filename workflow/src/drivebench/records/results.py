@@ -15,6 +15,7 @@ from drivebench.core.names import BASELINE
 from drivebench.core.plan import Study
 from drivebench.core.recipe import Cell
 from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold, load_folds
 from drivebench.records.outcome import CellResult
 
 FORMAT_VERSION = 1
@@ -111,6 +112,9 @@ class StudyResults(Results):
     def dataset(self, signals: bool = False) -> Dataset:
         """The rows that cross-validation used, so without a blind test set."""
         return Dataset.load(self._path(self.run.study.table.file), signals)
+
+    def folds(self, protocol: str) -> list[Fold]:
+        return load_folds(self._path(self.run.study.splits[protocol].file))
 
     def record(self, cell: Cell) -> CellResult:
         """A cell's predictions as they are stored, with classes as positions."""

@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from drivebench.checks import check_blind, run_checks
 from drivebench.compare.metrics import fold_scores, pooled_scores
 from drivebench.compare.probabilities import PROBABILITY_METRICS, pooled_auc, probability_scores
 from drivebench.core import files
@@ -41,7 +40,9 @@ _METRICS_COLUMNS = {
 }
 
 
-def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
+def summarise(plan: Plan, folder: Path, command: str) -> None:
+    study = plan.study
+    assert study
     data = Dataset.load(Path(study.table.file))
     folds = {protocol: load_folds(Path(job.file)) for protocol, job in study.splits.items()}
     parts = defaultdict(list)
@@ -73,10 +74,7 @@ def summarise(plan: Plan, study: Study, folder: Path, command: str) -> None:
     files.write_csv(folder / "leaderboard.csv", board)
     files.write_parquet(folder / "folds.parquet", _test_folds(folds, data))
 
-    notices = run_checks(data, plan.config.splits.folds, plan.config.protocols)
-    notices += _short_of_features(study, board)
-    if study.blind:
-        notices += check_blind(data, Dataset.load(Path(study.blind.file)))
+    notices = plan.notices + _short_of_features(study, board)
     run = Run(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         command=command,

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_serializer
 
 from drivebench.core.config.datasets import DatasetEntry, Settings, Value
 from drivebench.core.names import DEFAULT_CLASSIFIERS
+from drivebench.core.secrets import without_secrets
 
 
 def _listed(value: Any) -> Any:
@@ -87,6 +88,10 @@ class Tracking(Settings):
     uri: str | None = None
     """The store. `MLFLOW_TRACKING_URI` goes before it; the default is `results/mlflow.db`."""
 
+    @field_serializer("uri", when_used="json-unless-none")
+    def _stored(self, uri: str) -> str:
+        return without_secrets(uri)
+
 
 class Config(Settings):
     """The top level of a config file."""
@@ -104,7 +109,7 @@ class Config(Settings):
     selectors: Choice = ["all"]
     """The feature selectors."""
     classifiers: Choice = DEFAULT_CLASSIFIERS
-    """The classifiers. The `majority` baseline always runs."""
+    """The classifiers. `majority` always runs. Recordings add those on signals to the default."""
     extra_cells: list[MoreCells] = []
     """Cells beyond the product of the four lists above."""
     analyses: Names = []
@@ -126,7 +131,7 @@ class Config(Settings):
     python_path: Names = ["."]
     """Folders searched for your own modules, relative to the folder that holds the Snakefile."""
     sources: Choice = ["local", "uci", "pypi"]
-    """Where the drive data is sought, in order: `local`, `uci`, `pypi`, or a mirror's URL."""
+    """Where built-in data is sought, in order: `local`, `uci` (its publisher), `pypi`, or a URL."""
     cache: str = "data"
     """The folder for downloads, relative to the working directory."""
     tracking: Tracking = Tracking()

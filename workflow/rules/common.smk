@@ -1,0 +1,100 @@
+# What the rules ask of the config and of the plans. Nothing here reads data or writes a file.
+import os
+import re
+
+from drivebench.plan import resources as requests
+from drivebench.plan.session import JOB, Session, load_plan
+
+SESSION = Session(config, project=Path(workflow.basedir))
+PLAN = "results/{dataset}/plan.json"
+# Inside a cluster job, another attempt would get no more memory.
+RETRIES = requests.RETRIES if workflow.is_main_process else 0
+
+
+wildcard_constraints:
+    dataset="|".join(map(re.escape, SESSION.datasets)),
+    name="[^/]+",
+
+
+def prefix():
+    """The folder that `module ... prefix:` puts before our paths."""
+    return Path(rules.configure.output[0]).parents[2]
+
+
+def as_a_rule_names_it(path):
+    """A file of the user's, spelt as the rule that makes it does. None if it is nowhere."""
+    near = os.path.relpath(path, workflow.basedir)
+    spellings = [path, os.path.relpath(path), near, str(prefix() / near)]
+    made = [name for name in spellings if any(rule.is_producer(name) for rule in workflow.rules)]
+    found = made or [name for name in (path, spellings[-1]) if os.path.exists(name)]
+    return found[0] if found else None
+
+
+def source_files(wildcards):
+    """A file that is missing is left to `table`, so that the other datasets still finish."""
+    found = map(as_a_rule_names_it, SESSION.sources(wildcards.dataset))
+    return [local(path) for path in found if path]
+
+
+def settings(wildcards):
+    return SESSION.settings(locate=as_a_rule_names_it)
+
+
+def plan_of(dataset):
+    return load_plan(Path(checkpoints.table.get(dataset=dataset).output[0]))
+
+
+def readable_datasets():
+    """A dataset that is alone is read, or else `table` fails."""
+    names = SESSION.datasets
+    return [name for name in names if len(names) == 1 or plan_of(name).study]
+
+
+def of_readable_datasets(pattern):
+    return lambda wildcards: expand(pattern, dataset=readable_datasets())
+
+
+def job_files(wildcards):
+    return list(plan_of(wildcards.dataset).jobs)
+
+
+def every_job_file(wildcards):
+    plans = [plan_of(name) for name in SESSION.datasets]
+    if workflow.output_settings.dryrun:
+        SESSION.foretell(plans, prefix())
+    return [file for plan in plans for file in plan.jobs]
+
+
+def job_of(stage):
+    return lambda wildcards: plan_of(wildcards.dataset).jobs[
+        f"results/{wildcards.dataset}/{stage}/{wildcards.name}.parquet"
+    ]
+
+
+def inputs_of(stage):
+    """A job's file name holds the fingerprint of its inputs, so their time stamps mean nothing.
+
+    Only a cell can change under its name, when it failed and is tried again.
+    """
+    return lambda wildcards: [
+        file if Path(file).parent.name == "cells" else ancient(file)
+        for file in job_of(stage)(wildcards).inputs
+    ]
+
+
+def priority_of(stage):
+    return lambda wildcards: job_of(stage)(wildcards).priority
+
+
+def group_of(stage):
+    """On a cluster, the short jobs of a stage are submitted together."""
+    return lambda wildcards: f"short-{stage}" if job_of(stage)(wildcards).is_short else None
+
+
+def resources_of(stage):
+    return requests.of_job(job_of(stage), SESSION.config.time_limit)
+
+
+def resources_of_table():
+    job = lambda wildcards: plan_of(wildcards.dataset).study.table
+    return requests.of_job(job, SESSION.config.time_limit)

@@ -1,0 +1,16 @@
+"""The job that logs to MLflow."""
+
+import json
+from pathlib import Path
+
+from drivebench.core.files import write_text
+from drivebench.jobs.task import Task
+from drivebench.records.results import StudyResults
+from drivebench.tracking.runs import log_studies
+
+
+def track(task: Task) -> None:
+    studies = [StudyResults(Path("results", plan.name)) for plan in task.plans() if plan.study]
+    log_studies(studies, Path.cwd(), task.output)
+    receipt = json.loads(task.output.read_bytes())
+    write_text(task.output, json.dumps(receipt | {"attempt": task.attempt}))

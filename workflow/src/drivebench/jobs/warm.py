@@ -1,0 +1,58 @@
+"""A process that loads each stage's libraries once, and forks a copy of itself for every job.
+
+Its argument is the descriptor of a listening socket, in a folder that only the user can enter.
+"""
+
+import json
+import os
+import select
+import signal
+import socket
+import sys
+from contextlib import suppress
+from threading import Thread
+
+from drivebench.jobs.task import preload, run
+
+
+def serve(listener: socket.socket) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
+        line, _ = listener.accept()
+        with line, line.makefile("rb") as request, suppress(OSError, ValueError):
+            streams = socket.recv_fds(line, 1, 2)[1]
+            try:
+                arguments, environment = json.loads(request.readline())
+                with suppress(Exception):  # the job meets the same error, and logs it
+                    preload(arguments)
+                if not os.fork():
+                    listener.close()
+                    _work(line, streams, arguments, environment)
+            finally:
+                for stream in streams:
+                    os.close(stream)
+        _collect(os.WNOHANG)
+    _collect(0)
+
+
+def _work(line: socket.socket, streams: list[int], arguments: list[str], env: dict) -> None:
+    """The job ends at once if the process that Snakemake started for it does."""
+    try:
+        for number, stream in enumerate(streams, start=1):
+            os.dup2(stream, number)
+        os.environ.update(env)
+        Thread(target=lambda: (line.recv(1), os._exit(1)), daemon=True).start()
+        line.sendall(bytes([run(arguments)]))
+    finally:
+        os._exit(0)
+
+
+def _collect(how: int) -> None:
+    with suppress(ChildProcessError):
+        while os.waitpid(-1, how)[0]:
+            continue
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))
+    os._exit(0)
