@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from drivebench.core.plan import Plan
-from drivebench.plan.state import STATE
+from drivebench.plan.session import load_plan
+from drivebench.plan.state import plan_file
 from measure import Usage, machine, measure, output_folder, snakemake
 
 # Cheap learners, so that what grows is drivebench's own work.
@@ -19,10 +19,9 @@ SETTINGS: dict[str, Any] = {
     "hyperparameters": {"top": {"n_estimators": 1}},
 }
 STAGES = {
-    "data": "table",
     "folds": "folds",
-    "rankings": "rank",
-    "cells": "cell",
+    "rankings": "rank_features",
+    "cells": "cross_validate",
     "analyses": "analyse",
 }
 WRITE_CSV = """
@@ -34,16 +33,17 @@ pyarrow.csv.write_csv(table.rename_columns({"drivebench:label": "fault"}), "tabl
 
 def stages(folder: Path, settings: dict[str, Any]) -> Iterator[tuple[str, Usage]]:
     """Plan through Snakemake, then run each job on its own, with the command of its rule."""
-    yield "plan and checks", snakemake(folder, settings, "--dry-run", "--cores=1")
-    (plan,) = (folder / STATE).glob("*.json")
-    study, log = Plan.load(plan).studies["synthetic"], folder / "benchmark.log"
-    jobs = [(STAGES[Path(job.file).parent.name], job.file) for job in study.jobs()]
-    jobs += [("summarise", "results/synthetic/run.json"), ("track", "results/mlflow.json")]
-    jobs += [("report", "reports/synthetic.html"), ("index", "reports/index.html")]
-    for stage, output in jobs:
+    yield "table, checks, plan", snakemake(folder, settings, "--cores=1", "--until=table")
+    plan, log = plan_file("synthetic"), folder / "benchmark.log"
+    (stored,) = (file.relative_to(folder) for file in folder.glob("results/.settings/*.json"))
+    study, run = load_plan(folder / plan).study, plan.with_name("run.json")
+    jobs = [(STAGES[Path(job.file).parent.name], plan, job.file) for job in study.jobs()[1:]]
+    jobs += [("summarise", plan, run), ("report", run, "reports/synthetic.html")]
+    jobs += [("index", stored, "reports/index.html"), ("track", stored, "results/mlflow.json")]
+    for stage, given, output in jobs:
         (folder / output).parent.mkdir(parents=True, exist_ok=True)
         title = Path(output).name.partition("-")[0] if stage == "analyse" else stage
-        yield title, measure([sys.executable, "-m", "drivebench.jobs", plan, stage, output], log)
+        yield title, measure([sys.executable, "-m", "drivebench.jobs", stage, given, output], log)
 
     measure([sys.executable, "-c", WRITE_CSV, study.table.file], log)
     inspect = [Path(sys.executable).with_name("drivebench"), "inspect", "table.csv"]

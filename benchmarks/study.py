@@ -15,7 +15,11 @@ from drivebench.records.outcome import CellResult
 from drivebench.records.results import StudyResults
 from measure import ROOT, Usage, machine, measure, output_folder, snakemake
 
-PUBLISHED = {"protocols": ["shuffled"], "analyses": ["timing"]}
+PUBLISHED = {
+    "protocols": ["shuffled"],
+    "analyses": ["timing"],
+    "hyperparameters": {"timing": {"folds": 5}},  # as many as the script fits
+}
 FIGURE_1 = PUBLISHED | {"extra_cells": [], "analyses": []}
 WARM_UP = FIGURE_1 | {"sample": 6600, "scalers": ["standard"]}
 HEADER = f"{'':28}{'wall s':>9}{'CPU s':>9}{'busy':>7}{'largest MiB':>13}{'all MiB':>9}"
@@ -44,14 +48,14 @@ class Benchmark:
     def results(self, name: str) -> StudyResults:
         return StudyResults(self.folder / name / "results" / "sensorless")
 
-    def reference(self, name: str, cells: dict[str, Any]) -> Usage:
+    def reference(self, results: StudyResults, name: str, cells: dict[str, Any]) -> Usage:
         """Run the script on some of a run's cells, unless it has run on just these."""
-        results, file = self.results(name), self.script / f"{name}.json"
+        file = self.script / f"{name}.json"
         data, config = results.dataset(), results.run.config
         part = {
             "rows": len(data.y),
-            "seed": config["seed"],
-            "folds": config["splits"]["folds"],
+            "seed": config.seed,
+            "folds": config.splits.folds,
             "cores": self.cores,
             "cells": cells,
         }
@@ -97,9 +101,9 @@ def cells_of(results: StudyResults) -> dict[str, Any]:
             "selector_settings": job.recipe.selector.params,
         }
     for timing in study.analyses:
-        name, rounds = "-".join(timing.candidates[0]), timing.analysis.params["rounds"]
-        longer = cells[name]["settings"] | {"n_estimators": rounds}
-        cells[f"timing-{name}"] = cells[name] | {"settings": longer}
+        for name in map("-".join, timing.candidates):
+            longer = cells[name]["settings"] | {"n_estimators": timing.analysis.params["rounds"]}
+            cells[f"timing-{name}"] = cells[name] | {"settings": longer}
     return cells
 
 
@@ -141,7 +145,7 @@ def run(bench: Benchmark, until: str) -> None:
     ours = bench.drivebench("figure1", FIGURE_1)
     bench.drivebench("figure1", FIGURE_1, "drivebench, nothing to do")
     first = cells_of(bench.results("figure1"))
-    theirs = bench.reference("figure1", first)
+    theirs = bench.reference(bench.results("figure1"), "figure1", first)
     bench.compare("figure1", ours, theirs)
     if until == "figure1":
         return
@@ -150,7 +154,8 @@ def run(bench: Benchmark, until: str) -> None:
     ours = bench.drivebench("published", PUBLISHED)
     cells = cells_of(bench.results("published"))
     rest = {name: cell for name, cell in cells.items() if name not in first}
-    bench.compare("published", ours, theirs.then(bench.reference("published", rest)))
+    more = bench.reference(bench.results("published"), "published", rest)
+    bench.compare("published", ours, theirs.then(more))
     if until == "published":
         return
 

@@ -1,4 +1,4 @@
-# The case study of Grüner et al. (2020). Every key is described in config/README.md.
+# The case study of Grüner et al. (2020). Every key is described in docs/config.md.
 datasets: [sensorless]
 seed: 0
 

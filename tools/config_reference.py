@@ -1,4 +1,4 @@
-"""Write config/schema.json and the tables of config/README.md from the config's model.
+"""Write config/schema.json and the tables of docs/config.md from the config's model.
 
 With --check, fail if they are out of date.
 """
@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from drivebench.core.config import datasets, model
 
-FOLDER = Path(__file__).parents[1] / "config"
+ROOT = Path(__file__).parents[1]
 MARK = "<!-- From here on: written by tools/config_reference.py -->\n"
 SECTIONS: dict[str, type[BaseModel]] = {
     "Top level": model.Config,
@@ -51,10 +51,12 @@ def schema() -> dict[str, Any]:
 
 
 def main() -> None:
-    guide = (FOLDER / "README.md").read_text(encoding="utf-8").partition(MARK)[0]
+    guide = (ROOT / "docs" / "config.md").read_text(encoding="utf-8").partition(MARK)[0]
     files = {
-        FOLDER / "README.md": guide + MARK + "".join(table(*pair) for pair in SECTIONS.items()),
-        FOLDER / "schema.json": json.dumps(schema(), indent=1) + "\n",
+        ROOT / "docs" / "config.md": guide
+        + MARK
+        + "".join(table(*pair) for pair in SECTIONS.items()),
+        ROOT / "config" / "schema.json": json.dumps(schema(), indent=1) + "\n",
     }
     for file, text in files.items():
         if "--check" not in sys.argv:

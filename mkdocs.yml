@@ -1,0 +1,41 @@
+site_name: drivebench
+theme: readthedocs
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+nav:
+  - index.md
+  - tutorial.md
+  - How to:
+      - own-data.md
+      - recordings.md
+      - decisions.md
+      - shipping.md
+      - explain-a-prediction.md
+      - onnx.md
+      - mlflow.md
+      - workflow.md
+      - cluster.md
+      - upgrading.md
+  - Studies:
+      - study.md
+      - unseen-conditions.md
+      - all-classifiers.md
+      - bearings.md
+  - Reference:
+      - config.md
+      - tables.md
+      - features.md
+      - checks.md
+      - protocols.md
+      - classifiers.md
+      - statistics.md
+      - criteria.md
+      - explaining.md
+      - report.md
+      - results.md
+  - Inside:
+      - architecture.md
+      - performance.md
+      - fast-paths.md
