@@ -13,4 +13,3 @@ BUILT_IN = {
     "circles": "drivebench.sources.lectures.circles",
     "gaussians": "drivebench.sources.lectures.gaussians",
 }
-GENERATORS = {name: path for name, path in BUILT_IN.items() if name != "sensorless"}

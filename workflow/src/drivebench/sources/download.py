@@ -2,7 +2,6 @@
 
 import lzma
 import os
-import re
 import subprocess
 import sys
 import tarfile
@@ -22,6 +21,7 @@ import pooch
 from requests import exceptions
 
 from drivebench.core.errors import InputError
+from drivebench.core.secrets import without_secrets
 
 _MOST_BYTES = 64 * 2**20  # whatever is larger is not one of the published files
 _DAMAGED = (EOFError, KeyError, lzma.LZMAError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
@@ -50,7 +50,7 @@ def fetch(file: Remote, sources: Sequence[str], cache: Path) -> Path:
         except (OSError, ValueError, *_DAMAGED) as failure:
             tried.append(f"  {place}: {getattr(failure, 'strerror', None) or failure}\n")
     raise InputError(
-        f"{file.name} could not be fetched. Tried:\n{re.sub(r'://[^/ ]*@', '://', ''.join(tried))}"
+        f"{file.name} could not be fetched. Tried:\n{''.join(map(without_secrets, tried))}"
         "Put it (plain or .xz) into a folder and name that in DRIVEBENCH_DATA, "
         "or choose generated data instead: --config datasets=synthetic"
     )

@@ -63,6 +63,7 @@ def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
             "Rows": rows,
             "Features": features,
             "Label": f"{info.label}: {len(sizes):,} classes, each of {each} rows",
+            "Healthy class": info.healthy or "",
             "Groups": ". ".join(filter(None, [info.group, info.group_note])),
             "Time": info.time or "",
             "Best accuracy possible": "" if best is None else words.score(best),
@@ -73,14 +74,14 @@ def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
 def _imputed(gaps: pd.DataFrame, info: DatasetInfo) -> Iterator[Block]:
     total = int(gaps["missing"].sum())
     text = (
-        f"{words.counted(total, 'cell')} in {words.counted(len(gaps), 'column')} "
+        f"{words.counted(total, 'value')} in {words.counted(len(gaps), 'column')} "
         f"{'was' if total == 1 else 'were'} empty or infinite. No row was dropped for that."
     )
     if (gaps["kind"] == "numeric").any():
         text += " Numbers were imputed inside each fold, with the median of its training rows."
     if (gaps["kind"] != "numeric").any():
-        text += " In a categorical column, an empty cell is a category of its own."
+        text += " In a categorical column, an empty value is a category of its own."
     yield Paragraph(text)
-    frame = pd.DataFrame({"Feature": gaps["feature"], "Cells": gaps["missing"]})
-    frame["Share of rows"] = frame["Cells"] / info.rows
-    yield Table("imputed", frame, "Empty or infinite cells.", {"Share of rows": "{:.1%}"}, most=30)
+    frame = pd.DataFrame({"Feature": gaps["feature"], "Values": gaps["missing"]})
+    frame["Share of rows"] = frame["Values"] / info.rows
+    yield Table("imputed", frame, "Empty or infinite values.", {"Share of rows": "{:.1%}"}, most=30)

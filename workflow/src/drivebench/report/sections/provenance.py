@@ -1,12 +1,12 @@
 """What is needed to run this again: command, seed, engine, versions and config."""
 
-import re
 from collections.abc import Iterator
 
 import pandas as pd
 import yaml
 
 from drivebench.core import words
+from drivebench.core.secrets import without_secrets
 from drivebench.page.blocks import Block, Collapsible, Facts, Preformatted, Table
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
@@ -20,7 +20,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     run, names = results.run, Names(results.run.study)
     yield Facts(
         {
-            "Command": _shareable(run.command),
+            "Command": run.command,
             "Finished": run.created.replace("T", " ").replace("+00:00", " UTC"),
             "Seed": str(run.config.seed),
             "Engine": _engines(results, names),
@@ -44,7 +44,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         allow_unicode=True,
         default_flow_style=None,
     )
-    yield Collapsible("The config, with its defaults filled in", [Preformatted(_shareable(config))])
+    config = without_secrets(config)  # a mirror's address may hold a password
+    yield Collapsible("The config, with its defaults filled in", [Preformatted(config)])
 
 
 def _engines(results: StudyResults, names: Names) -> str:
@@ -55,8 +56,3 @@ def _engines(results: StudyResults, names: Names) -> str:
         who = words.listed(rows["classifier"].map(names.noun), most=len(rows))
         sentences.append(f"Trained {_ENGINES.get(engine, engine)}: {who}.")
     return " ".join(sentences)
-
-
-def _shareable(text: str) -> str:
-    """The page gets passed on, and an address may hold a password."""
-    return re.sub(r"://[^/\s]*@", "://***@", text)

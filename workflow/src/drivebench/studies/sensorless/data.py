@@ -43,6 +43,7 @@ INFO = DatasetInfo(
     features=[Feature(name=name) for name in FEATURES],
     classes={str(label): CLASS_ROWS for label in range(1, CLASSES + 1)},
     label="condition",
+    healthy="1",
     group="recording block",
     group_note=(
         "Within every class the rows fall into the same 12 contiguous blocks, found from jumps in "
@@ -70,9 +71,3 @@ def load_arrays(cache: Path = Path("data")) -> tuple[np.ndarray, np.ndarray]:
     """The features and class codes, from the default sources."""
     data = load(INFO.name, Config.model_validate({"datasets": INFO.name, "cache": str(cache)}))
     return np.ascontiguousarray(data.X), data.y
-
-
-def outline() -> Dataset:
-    y, place = np.divmod(np.arange(INFO.rows), CLASS_ROWS)
-    block = np.searchsorted(BLOCK_STARTS, place, side="right")
-    return Dataset(INFO, pd.DataFrame(index=range(INFO.rows)), y, block.astype(str).astype(object))
