@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from itertools import product
 
-from drivebench.analyses.catalog import Analysis
+from drivebench.analyses import Analysis
 from drivebench.core.config.model import Config, MoreCells
 from drivebench.core.config.parse import refusal
 from drivebench.core.errors import suggest
