@@ -32,15 +32,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from drivebench.records.results import StudyResults, find_results
-    from drivebench.shipping.choice import choose
-
-    results = StudyResults(find_results(args.root, args.dataset))
-    cell = choose(results, {part: name for part in _PARTS if (name := getattr(args, part))})
-
-    from drivebench.shipping.export import export
+    from drivebench.shipping.export import choose, export
     from drivebench.tracking.models import NotLogged, log_model
     from drivebench.tracking.store import Store
 
+    results = StudyResults(find_results(args.root, args.dataset))
+    cell = choose(results, {part: name for part in _PARTS if (name := getattr(args, part))})
     with plain_warnings():
         exported = export(results, cell, args.model)
         print(*_summary(exported), sep="\n", flush=True)

@@ -8,17 +8,16 @@ import sys
 from pathlib import Path
 
 from drivebench.cli.notices import plain_warnings
-from drivebench.cli.options import names
-from drivebench.cli.table_options import add_reading_options, reading_from
+from drivebench.cli.table_options import TABLE_HELP, add_reading_options, column_names, reading_from
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file from `drivebench export`")
-    add("table", type=Path, metavar="TABLE", help="a CSV, TSV, text, Excel or Parquet file")
+    add("table", type=Path, metavar="TABLE", help=TABLE_HELP)
     add(
         "--trust",
-        type=names,
+        type=column_names,
         action="extend",
         default=[],
         metavar="PATH,...",

@@ -1,6 +1,7 @@
 """The model file: a ZIP archive of `model.json` and `pipeline.skops`. It holds no pickle."""
 
 import json
+import platform
 import shlex
 import warnings
 from collections.abc import Collection
@@ -112,8 +113,6 @@ def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline]:
 
 
 def installed_versions() -> dict[str, str]:
-    import platform
-
     import xgboost
 
     names = ["drivebench", "numpy", "pandas", "scikit-learn", "scipy", "skops"]

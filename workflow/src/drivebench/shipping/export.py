@@ -1,8 +1,9 @@
-"""Refitting a cell on all training rows, and writing the model file."""
+"""Choosing a cell, refitting it on all training rows, and writing the model file."""
 
 import re
 import sys
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -13,7 +14,7 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from drivebench.core.config.datasets import TableEntry
-from drivebench.core.errors import InputError
+from drivebench.core.errors import InputError, suggest
 from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell
 from drivebench.core.words import quoted
@@ -34,8 +35,31 @@ class Exported:
     """The user's own classes and functions, which loading must be told to trust."""
 
 
+def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
+    """The best cell that has these parts, under the deciding protocol if it ran there."""
+    board, so_far = results.leaderboard, ""
+    for part, name in wanted.items():
+        if name not in (names := list(board[part].unique())):
+            raise InputError(f"No cell{so_far} has the {part} {name!r}. {suggest(name, names)}")
+        board = board[board[part] == name]
+        so_far += f" {'and' if so_far else 'with'} {part} {name}"
+    if len(models := board[board["classifier"] != BASELINE]):
+        board = models
+    elif "classifier" not in wanted:
+        raise InputError(f"Only the baseline ran{so_far}. For that, add --classifier {BASELINE}.")
+    board = board[board["protocol"] == board["protocol"].iloc[0]]
+    best = board.iloc[0]
+    cell = Cell(*best[CELL])
+    if best["status"] != "ok":
+        raise InputError(
+            f"No cell{so_far} succeeded under {cell.protocol}. "
+            f"{cell}: {best['status']}. {best['cause']}"
+        )
+    return cell
+
+
 def export(results: StudyResults, cell: Cell, file: Path) -> Exported:
-    if file.exists() and not (archive.is_model(file) or _is_empty(file)):
+    if file.is_dir() or (file.exists() and file.stat().st_size and not archive.is_model(file)):
         raise InputError(f"{file} exists and is not a drivebench model. Choose another name.")
     run, data = results.run, results.dataset()
     sys.path += [folder for folder in run.config.python_path if folder not in sys.path]
@@ -123,10 +147,6 @@ def _doubts(results: StudyResults, card: Card) -> list[str]:
         f"Its score was measured with {changed}. Run the study again to renew it.": changed,
     }
     return [doubt for doubt, holds in doubts.items() if holds]
-
-
-def _is_empty(file: Path) -> bool:
-    return file.is_file() and not file.stat().st_size
 
 
 def _number(value: Any) -> float | None:
