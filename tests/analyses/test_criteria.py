@@ -12,12 +12,11 @@ from drivebench.analyses.importance import section as importance
 from drivebench.analyses.learning_curve import section as learning_curve
 from drivebench.analyses.robustness import section as robustness
 from drivebench.analyses.robustness.compute import mislabelled, with_noise
-from drivebench.analyses.sampling import some_rows
+from drivebench.analyses.subject import some_rows
 from drivebench.core.errors import InputError
 from drivebench.page.blocks import Gallery, Note, Table
 from drivebench.page.style import theme
 from drivebench.report.assets import Assets
-from drivebench.report.figures.costs import pareto_front
 from drivebench.report.sections import criteria
 from support import study
 
@@ -186,4 +185,4 @@ def test_a_share_given_in_percent_is_refused(run_study):
 
 def test_pareto_front():
     table = pd.DataFrame({"cost": [3, 1, 1, 2, 5, 4], "score": [0.9, 0.5, 0.6, 0.6, 0.95, 0.8]})
-    assert pareto_front(table, "cost").index.tolist() == [2, 0, 4]
+    assert criteria.pareto_front(table, "cost").index.tolist() == [2, 0, 4]

@@ -1,7 +1,7 @@
 """The analyses that the config's `analyses` list can switch on.
 
 Each is a folder here and a line in `ANALYSES`. Its `compute.py` makes a table, and its
-`section.py`, which the report finds by itself, shows that table with the help of `figure.py`.
+`section.py`, which the report finds by itself, shows it; long drawing code goes into `figure.py`.
 What `compute.py` imports is part of the fingerprint of its results, so it imports nothing that
 draws: a change to a figure then trains nothing.
 """

@@ -1,9 +1,14 @@
 """What an analysis is given: one cell, with its data and folds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from drivebench.compare.metrics import scores
 from drivebench.core.recipe import Cell, Recipe
 from drivebench.evaluate.fit import Fitted, fit, with_params
 from drivebench.evaluate.folds import has_gaps
@@ -43,3 +48,31 @@ class Subject:
         if train and any(feature.kind == "categorical" for feature in rows.info.features):
             ranking = None  # fewer rows may hold fewer categories, and so other columns
         return fit(recipe, rows, ranking, has_gaps(self.data))
+
+    def some_folds(self, most: int) -> list[int]:
+        """Spread evenly from the last to the first, as forward folds grow with their number."""
+        count = len(self.folds)
+        return sorted(np.linspace(count - 1, 0, min(most, count)).round().astype(int).tolist())
+
+    def samples(self, folds: int, train: int, test: int) -> Iterator[tuple[int, Dataset, Dataset]]:
+        """Some folds, each with at most so many training and test rows, to keep the cost down."""
+        rows = partial(some_rows, seed=self.recipe.seed)
+        for fold in self.some_folds(folds):
+            yield fold, rows(self.train(fold), train), rows(self.test(fold), test)
+
+    def fit_on(self, fold: int, train: Dataset) -> Fitted:
+        """Given all of the fold's training rows, this is the model that the leaderboard scored."""
+        return self.fit(fold, train if len(train.y) < len(self.folds[fold].train) else None)
+
+    def score(self, fitted: Fitted, test: Dataset) -> float:
+        return scores(test.y, fitted.pipeline.predict(test.X))[self.metric]
+
+
+def some_rows(data: Dataset, most: int, seed: int) -> Dataset:
+    """Every class in proportion and with at least one row. A sample holds all smaller ones."""
+    if len(data.y) <= most:
+        return data
+    order = np.random.default_rng(seed).permutation(len(data.y))
+    y = data.y[order]
+    depth = pd.Series(y).groupby(y).cumcount().to_numpy() / np.bincount(y)[y]
+    return data.take(np.sort(order[np.argsort(depth, kind="stable")[: max(most, len(set(y)))]]))

@@ -4,11 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell
 from drivebench.core.words import STATUS, counted, listed
 from drivebench.page.blocks import Note
-from drivebench.page.curves import Looks, looks
 from drivebench.page.lookup import cell_of
 from drivebench.page.names import Names
 from drivebench.records.results import CELL, StudyResults
@@ -26,11 +24,6 @@ def by_model(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.Da
     if analysis in results.tables:
         for cell, rows in results.table(analysis).groupby(CELL, sort=False):
             yield Cell(*cell), rows
-
-
-def styles(results: StudyResults) -> Looks:
-    titles = Names(results.run.study).classifiers
-    return looks([title for name, title in titles.items() if name != BASELINE])
 
 
 def failures(results: StudyResults, analysis: str) -> pd.DataFrame:

@@ -1,37 +1,34 @@
 """The parts that the figures of several analyses share."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
+from drivebench.core.names import BASELINE
+from drivebench.page.names import Names
 from drivebench.page.style import BLUE, ORANGE, colours, legend_below, markers, new_figure, short
+from drivebench.records.results import StudyResults
 
-Looks = dict[str, dict[str, Any]]
 SMALL: dict[str, Any] = {"width": 3.7, "height": 2.7}
 """The size of a figure that stands in a gallery."""
 TRAINING: dict[str, Any] = {"color": ORANGE, "linestyle": "--", "label": "training rows"}
 COSTS = {"seconds": "Training (CPU seconds)", "microseconds": "One prediction (CPU µs)"}
 
 
-def looks(classifiers: Sequence[str]) -> Looks:
-    """A classifier has one colour and one marker in all these figures."""
-    styles = zip(classifiers, colours(len(classifiers)), markers(len(classifiers)), strict=True)
-    return {name: {"color": colour, "marker": marker} for name, colour, marker in styles}
-
-
 def by_classifier(
-    table: pd.DataFrame, x: str, y: str, styles: Looks, line: str = "-"
+    results: StudyResults, table: pd.DataFrame, x: str, y: str, line: str = "-", **labels: str
 ) -> tuple[Figure, Axes]:
-    """A series for each `name` of the table, above a legend."""
+    """A series for each classifier's `name`. It has one colour and marker in all these figures."""
+    titles = Names(results.run.study).classifiers
+    names = [title for name, title in titles.items() if name != BASELINE]
     figure, (axes,) = new_figure(**SMALL)
-    for name, own in table.sort_values(x).groupby("name", sort=False):
-        axes.plot(own[x], own[y], markersize=5, linestyle=line, **styles[name])
-    shown = [name for name in styles if name in set(table["name"])]
-    legend_below(figure, {short(name, 36): Line2D([], [], lw=0, **styles[name]) for name in shown})
+    for name, colour, marker in zip(names, colours(len(names)), markers(len(names)), strict=True):
+        if len(own := table[table["name"] == name].sort_values(x)):
+            axes.plot(own[x], own[y], c=colour, marker=marker, ms=5, ls=line, label=short(name, 36))
+    axes.set(**labels)
+    legend_below(figure)
     return figure, axes
 
 

@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
+Drawing = Figure
+"""matplotlib's figure, by a name that the block `Figure` does not have."""
 WIDTH = 4.8
 """Inches. Text of 8 points can still be read when a phone shows a figure this wide."""
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, YELLOW = PALETTE = [

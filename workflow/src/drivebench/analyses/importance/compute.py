@@ -7,8 +7,7 @@ from sklearn.inspection import permutation_importance
 from sklearn.pipeline import Pipeline
 
 from drivebench.analyses.columns import model_columns
-from drivebench.analyses.sampling import fit_on, some_folds, some_rows
-from drivebench.analyses.subject import Subject
+from drivebench.analyses.subject import Subject, some_rows
 from drivebench.compare.metrics import scores
 from drivebench.evaluate.fit import Fitted
 from drivebench.records.dataset import Dataset
@@ -31,10 +30,8 @@ def importance(
         return scores(y, pipeline.predict(X))[subject.metric]
 
     tables, seed = [], subject.recipe.seed
-    for fold in some_folds(subject, folds):
-        train = some_rows(subject.train(fold), train_rows, seed)
-        test = some_rows(subject.test(fold), test_rows, seed)
-        fitted = fit_on(subject, fold, train)
+    for fold, train, test in subject.samples(folds, train_rows, test_rows):
+        fitted = subject.fit_on(fold, train)
         drops = permutation_importance(
             fitted.pipeline, test.X, test.y, scoring=scorer, n_repeats=repeats, random_state=seed
         )

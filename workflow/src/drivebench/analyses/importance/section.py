@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from drivebench.analyses.importance.figure import importance_bars
 from drivebench.page.analysed import absences, analysed, basis
 from drivebench.page.blocks import Block, Collapsible, Figure, Gallery, Note, Table
 from drivebench.page.lookup import cell_of, ranked
 from drivebench.page.matrices import shaded
 from drivebench.page.names import Names
-from drivebench.page.style import BLUE, ORANGE
+from drivebench.page.style import BLUE, INK, ORANGE, label_rows, new_figure
 from drivebench.records.results import StudyResults
 
 TITLE = "Feature importance"
@@ -62,17 +61,19 @@ def _bars(results: StudyResults, table: pd.DataFrame, caption: str) -> Gallery:
     if table["impurity"].notna().any():
         measures["impurity"] = ("Share of the trees' impurity importance", ORANGE, _IMPURITY)
     spans = table.groupby("feature")[list(measures)].agg(["mean", "min", "max"]).loc[features]
-    return Gallery(
-        [
-            Figure(
-                f"importance-{cell.classifier}" + "-impurity" * (column == "impurity"),
-                importance_bars(spans[column], label, colour),
-                f"{label}, for {names.model(cell)}: most for {spans[column]['mean'].idxmax()}.",
-                f"{names.model(cell)}. {text} Lines span the folds.",
-            )
-            for column, (label, colour, text) in measures.items()
-        ]
-    )
+    figures, model = [], names.model(cell)
+    for column, (label, colour, text) in measures.items():
+        figure, (axes,) = new_figure(width=4.2, height=0.7 + 0.24 * len(features))
+        span, places = spans[column], range(len(features))
+        axes.barh(places, span["mean"], color=colour)
+        axes.hlines(places, span["min"], span["max"], color=INK, linewidth=1)
+        axes.grid(False, axis="y")
+        figure.supxlabel(label, size=9)
+        label_rows(axes, features, most=32)
+        name = f"importance-{cell.classifier}" + "-impurity" * (column == "impurity")
+        alt = f"{label}, for {model}: most for {span['mean'].idxmax()}."
+        figures.append(Figure(name, figure, alt, f"{model}. {text} Lines span the folds."))
+    return Gallery(figures)
 
 
 def _correlated(table: pd.DataFrame) -> Note:

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from drivebench.analyses.sampling import score, some_folds, some_rows
-from drivebench.analyses.subject import Subject
+from drivebench.analyses.subject import Subject, some_rows
 from drivebench.compare.metrics import fold_scores
 from drivebench.models.fast.support import working_time
 from drivebench.records.dataset import Dataset
@@ -29,7 +28,7 @@ def learning_curve(
     A share is skipped if it leaves some fold fewer than two rows for each class.
     """
     rows, seed = [], subject.recipe.seed
-    chosen, whole = some_folds(subject, folds), fold_scores(subject.result)
+    chosen, whole = subject.some_folds(folds), fold_scores(subject.result)
     fewest = min(len(subject.folds[fold].train) for fold in chosen)
     usable = [s for s in sorted(set(shares)) if s * fewest >= 2 * len(subject.data.info.classes)]
     for fold in chosen:
@@ -50,7 +49,7 @@ def _point(subject: Subject, fold: int, train: Dataset, test: Dataset) -> dict[s
     try:
         fitted = subject.fit(fold, train)
         start = working_time()
-        value = score(subject, fitted, test)
+        value = subject.score(fitted, test)
     except ValueError as refusal:  # such as kNN with fewer rows than neighbours
         return {"status": "failed", "cause": " ".join(str(refusal).split())}
     return fitted.outcome.model_dump() | {"score": value, "predict_seconds": working_time() - start}

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from drivebench.analyses.learning_curve.figure import against_rows
 from drivebench.core.words import counted
 from drivebench.page import caveats, lookup
-from drivebench.page.analysed import absences, analysed, styles, unconverged
+from drivebench.page.analysed import absences, analysed, unconverged
 from drivebench.page.blocks import Block, Figure, Gallery, Note, Paragraph
-from drivebench.page.curves import COSTS
+from drivebench.page.curves import COSTS, by_classifier
 from drivebench.page.names import Names, capital
+from drivebench.page.style import log_axis
 from drivebench.records.results import StudyResults
 
 TITLE = "Learning curves"
@@ -44,14 +44,13 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         "seconds": f"The classifier alone, without selection or tuning.{engines}",
         "microseconds": f"The time for a test fold, divided by its rows.{engines}",
     }
-    yield Gallery(
-        [
-            Figure(
-                f"learning-curve-{column}",
-                against_rows(means, column, label, styles(results)),
-                f"{label} of each classifier, against the number of training rows.",
-                captions[column],
-            )
-            for column, label in labels.items()
-        ]
-    )
+    figures = []
+    for column, label in labels.items():
+        figure, axes = by_classifier(results, means, "n_train", column, xlabel="Training rows")
+        axes.set_ylabel(label)
+        log_axis(axes, "x")
+        if column != "score" and (means[column] > 0).any():
+            log_axis(axes, "y")
+        alt = f"{label} of each classifier, against the number of training rows."
+        figures.append(Figure(f"learning-curve-{column}", figure, alt, captions[column]))
+    yield Gallery(figures)

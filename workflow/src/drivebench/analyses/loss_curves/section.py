@@ -1,11 +1,16 @@
 """The loss on training rows and on unseen rows, as training goes on."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from drivebench.analyses.loss_curves.figure import loss_curve
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
 from drivebench.page.analysed import absences, by_model
 from drivebench.page.blocks import Block, Figure, Gallery, Paragraph
+from drivebench.page.curves import SMALL, TRAINING
 from drivebench.page.names import Names
+from drivebench.page.style import BLUE, INK, Drawing, legend_below, log_axis, new_figure, short
 from drivebench.records.results import StudyResults
 
 TITLE = "Loss during training"
@@ -37,3 +42,25 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             "a random share of the fold's training rows, so they can be easier than its test rows."
         )
         yield Gallery(figures)
+
+
+def loss_curve(table: pd.DataFrame, title: str) -> Drawing:
+    figure, (axes,) = new_figure(**SMALL)
+    first = table.iloc[0]
+    marker: dict[str, Any] = {"marker": "o", "markersize": 2.5} if len(table) <= 30 else {}
+    axes.plot(table["step"], table["train_loss"], **TRAINING, **marker)
+    label = first["validation"]
+    axes.plot(table["step"], table["validation_loss"], color=BLUE, label=label, **marker)
+    if not table["kept"].iloc[-1]:
+        kept = table[table["kept"]]
+        axes.plot(kept["step"], kept["validation_loss"], "D", color=INK, label="weights kept")
+    losses = table[["train_loss", "validation_loss"]].to_numpy()
+    if 0 < 30 * losses.min() < losses.max():
+        log_axis(axes, "y")
+    else:
+        axes.set_ylim(bottom=0)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.set(title=short(title, 40), xlabel=first["unit"].title())
+    axes.set(ylabel=first["loss"].capitalize())
+    legend_below(figure)
+    return figure

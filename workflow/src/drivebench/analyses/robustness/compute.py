@@ -8,7 +8,6 @@ import pandas as pd
 from pydantic import Field, PositiveFloat, PositiveInt
 from scipy import stats
 
-from drivebench.analyses.sampling import fit_on, score, some_folds, some_rows
 from drivebench.analyses.subject import Subject
 from drivebench.records.dataset import Dataset
 
@@ -30,10 +29,8 @@ def robustness(
     """
     rows, seed = [], subject.recipe.seed
     numeric = any(feature.kind == "numeric" for feature in subject.data.info.features)
-    for fold in some_folds(subject, folds):
-        train = some_rows(subject.train(fold), train_rows, seed)
-        test = some_rows(subject.test(fold), test_rows, seed)
-        clean = fit_on(subject, fold, train)
+    for fold, train, test in subject.samples(folds, train_rows, test_rows):
+        clean = subject.fit_on(fold, train)
         trials = [
             ("noise", level, clean, with_noise(test, train, level, seed + fold))
             for level in (sorted({0, *noise}) if numeric and noise else [])
@@ -42,7 +39,7 @@ def robustness(
             misled = subject.fit(fold, mislabelled(train, share, seed + fold)) if share else clean
             trials.append(("wrong_labels", share, misled, test))
         for kind, level, fitted, tested in trials:
-            outcome = score(subject, fitted, tested), fitted.outcome.converged
+            outcome = subject.score(fitted, tested), fitted.outcome.converged
             rows.append((fold, kind, float(level), len(train.y), *outcome))
     return pd.DataFrame(rows, columns=["fold", "kind", "level", "n_train", "score", "converged"])
 

@@ -3,7 +3,6 @@
 import pandas as pd
 from pydantic import PositiveInt
 
-from drivebench.analyses.sampling import some_folds
 from drivebench.analyses.subject import Subject
 
 
@@ -15,7 +14,7 @@ def timing(
     Folds of one size take the same time, so further `folds` only average out the machine's noise.
     """
     rows = []
-    for fold in some_folds(subjects[0], folds):
+    for fold in subjects[0].some_folds(folds):
         for subject in subjects:
             fitted, test = subject.fit(fold, n_estimators=rounds), subject.test(fold)
             measured = fitted.outcome.model_dump(

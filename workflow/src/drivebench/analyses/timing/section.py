@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from drivebench.analyses.timing.figure import training_times
 from drivebench.core import words
-from drivebench.page import caveats
+from drivebench.core.words import seconds
+from drivebench.page import caveats, style
 from drivebench.page.analysed import absences
 from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
 from drivebench.page.names import Names, capital
+from drivebench.page.style import Drawing
 from drivebench.records.results import StudyResults
 
 TITLE = "Training time"
@@ -78,3 +80,20 @@ def _summary(sets: pd.DataFrame, names: Names, rounds: int) -> str:
             text += f" For a single training, choosing the features of {words.listed(slower)}"
             text += " costs more time than it saves."
     return text
+
+
+def training_times(sets: pd.DataFrame, label: str) -> Drawing:
+    """`sets` has `title, accuracy, fit_seconds, select_seconds`."""
+    figure, (axes,) = style.new_figure(height=0.7 + 0.48 * len(sets))
+    for shift, column, name, colour in [
+        (-0.2, "fit_seconds", "training", style.BLUE),
+        (0.2, "select_seconds", "choosing the features", style.GREY),
+    ]:
+        bars = axes.barh(np.arange(len(sets)) + shift, sets[column], 0.4, color=colour, label=name)
+        axes.bar_label(bars, list(map(seconds, sets[column])), padding=2, size=8.5)
+    style.label_rows(axes, sets["title"])
+    names = [f"{style.short(row.title)}\naccuracy {row.accuracy:.3f}" for row in sets.itertuples()]
+    axes.set(yticklabels=names, xlabel=label, xlim=(0, axes.get_xlim()[1] * 1.12))
+    axes.grid(False, axis="y")
+    style.legend_below(figure)
+    return figure

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from matplotlib.ticker import MaxNLocator
 
-from drivebench.analyses.tree_pruning.figure import pruning
 from drivebench.core import words
 from drivebench.page.analysed import absences, by_model
 from drivebench.page.blocks import Block, Figure, Gallery, Paragraph
+from drivebench.page.curves import accuracy_lines
 from drivebench.page.names import Names
+from drivebench.page.style import Drawing, legend_below, log_axis
 from drivebench.records.results import StudyResults
 
 TITLE = "Depth and pruning of the tree"
@@ -20,18 +22,15 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     yield from absences(results, "tree_pruning", "the classifier tree, without multiclass")
     for cell, table in by_model(results, "tree_pruning"):
         yield Paragraph(_summary(table), f"{names.model(cell)}.")
-        yield Gallery(
-            [
-                Figure(
-                    f"tree-{setting}-{cell.classifier}",
-                    pruning(rows, setting),
-                    f"Training and test accuracy against {setting}.",
-                    f"Accuracy of smaller trees, {names.under(cell.protocol)}. Lines are the mean "
-                    "of the folds, and bands reach from the worst fold to the best.",
-                )
-                for setting, rows in table.groupby("setting", sort=False)
-            ]
+        caption = (
+            f"Accuracy of smaller trees, {names.under(cell.protocol)}. Lines are the mean of the "
+            "folds, and bands reach from the worst fold to the best."
         )
+        figures = []
+        for name, rows in table.groupby("setting", sort=False):
+            figure, alt = pruning(rows, name), f"Training and test accuracy against {name}."
+            figures.append(Figure(f"tree-{name}-{cell.classifier}", figure, alt, caption))
+        yield Gallery(figures)
 
 
 def _summary(table: pd.DataFrame) -> str:
@@ -49,3 +48,21 @@ def _summary(table: pd.DataFrame) -> str:
             "score is optimistic; nested tuning gives a fair one."
         )
     return text
+
+
+def pruning(rows: pd.DataFrame, setting: str) -> Drawing:
+    figure, axes = accuracy_lines(rows, "value")
+    if setting == "max_depth":
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.set_xlabel("Depth limit (max_depth)")
+    else:
+        log_axis(axes, "x")
+        axes.set_xlabel("Pruning (ccp_alpha)")
+    leaves = rows.groupby("value")["leaves"].mean()
+    shown = leaves.iloc[:: -(-len(leaves) // 5)]
+    above = axes.secondary_xaxis("top")
+    above.set_ticks(shown.index, [f"{count:,.0f}" for count in shown])
+    above.minorticks_off()
+    above.set_xlabel("Leaves")
+    legend_below(figure)
+    return figure

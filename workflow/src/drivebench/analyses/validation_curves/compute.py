@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, PositiveInt
 
-from drivebench.analyses.sampling import some_folds, some_rows
-from drivebench.analyses.subject import Subject
+from drivebench.analyses.subject import Subject, some_rows
 from drivebench.records.dataset import Dataset
 
 Settings = dict[str, Annotated[list[Any], Field(min_length=1)]]
@@ -42,24 +41,17 @@ def validation_curves(
     rows: PositiveInt = 3000,
 ) -> pd.DataFrame:
     """`vary` gives values by classifier and setting. Each fit sees at most `rows` rows."""
-    classifier, seed = subject.recipe.classifier, subject.recipe.seed
-    parts = {
-        fold: (
-            some_rows(subject.train(fold), rows, seed),
-            some_rows(subject.test(fold), SCORED_ROWS, seed),
-        )
-        for fold in some_folds(subject, folds)
-    }
+    classifier, parts = subject.recipe.classifier, list(subject.samples(folds, rows, SCORED_ROWS))
     settings = DEFAULTS.get(classifier.base, {})
     if settings is _NEIGHBOURS:
-        fewest = min(train.info.rows for train, _ in parts.values())
+        fewest = min(train.info.rows for _, train, _ in parts)
         settings = {key: [k for k in values if k <= fewest] for key, values in settings.items()}
     found = [
         {"setting": setting, "value": str(value), "fold": fold, "n_train": train.info.rows}
         | _trial(subject, fold, train, test, {setting: value})
         for setting, values in (vary or {}).get(classifier.name, settings).items()
         for value in values
-        for fold, (train, test) in parts.items()
+        for fold, train, test in parts
     ]
     texts = dict.fromkeys(["setting", "value", "status", "cause"], "str")
     scores = {"train_accuracy": "float", "test_accuracy": "float", "converged": "boolean"}

@@ -1,12 +1,16 @@
 """Each model's accuracy on training and test rows, against one setting."""
 
 from collections.abc import Iterator
+from typing import Any
 
-from drivebench.analyses.validation_curves.figure import validation_curve
+import pandas as pd
+
 from drivebench.core import words
 from drivebench.page.analysed import absences, by_model
 from drivebench.page.blocks import Block, Figure, Gallery, Note, Paragraph
+from drivebench.page.curves import accuracy_lines
 from drivebench.page.names import Names
+from drivebench.page.style import RED, Drawing, legend_below, short
 from drivebench.records.results import StudyResults
 
 TITLE = "Underfitting and overfitting"
@@ -49,3 +53,20 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         )
         yield from notes
         yield Gallery(figures)
+
+
+def validation_curve(table: pd.DataFrame, title: str, limit: float | None) -> Drawing:
+    """The values stand evenly spaced in the order given, since they need not be numbers."""
+    places, values = pd.factorize(table["value"])
+    figure, axes = accuracy_lines(table.assign(place=places), "place")
+    if limit is not None:
+        axes.axhline(limit, color=RED, linestyle=":", label="Bayes limit")
+    failed = set(places[table["status"] != "ok"])
+    labels = [short(value, 14) + "\nfailed" * (n in failed) for n, value in enumerate(values)]
+    crowded = sum(map(len, values)) > 30
+    slanted: dict[str, Any] = {"rotation": 40, "ha": "right"} if crowded else {}
+    axes.set_xticks(range(len(values)), labels, **slanted)
+    axes.set(xlim=(-0.4, len(values) - 0.6), xlabel=short(table["setting"].iloc[0]))
+    axes.set(title=short(title, 40))
+    legend_below(figure)
+    return figure

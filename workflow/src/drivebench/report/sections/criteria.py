@@ -9,7 +9,7 @@ from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.page import caveats
-from drivebench.page.analysed import analysed, failures, styles
+from drivebench.page.analysed import analysed, failures
 from drivebench.page.blocks import (
     Block,
     Collapsible,
@@ -20,11 +20,11 @@ from drivebench.page.blocks import (
     Paragraph,
     Table,
 )
-from drivebench.page.curves import COSTS
+from drivebench.page.curves import COSTS, by_classifier
 from drivebench.page.lookup import cell_of, ranked, training_seconds
 from drivebench.page.names import Names, capital
+from drivebench.page.style import GREY, INK, log_axis
 from drivebench.records.results import StudyResults
-from drivebench.report.figures.costs import pareto_front, score_against_cost
 
 TITLE = "More than accuracy"
 ORDER = 500
@@ -174,14 +174,27 @@ def _legend(metric: str) -> Facts:
 
 def _costs(results: StudyResults, models: pd.DataFrame) -> Iterator[Figure]:
     names = Names(results.run.study)
-    for cost, noun in zip(COSTS, ("training", "prediction"), strict=True):
-        if len(timed := models[models[cost] > 0]):
-            front = (names.phrase(cell_of(row)) for _, row in pareto_front(timed, cost).iterrows())
-            yield Figure(
-                f"score-against-{noun}-time",
-                score_against_cost(timed, cost, styles(results), capital(names.metric)),
-                f"Each model's {names.metric} against its {noun} time.",
-                f"No model is both faster in {noun} and better than a ringed one, leaving aside "
-                f"how uncertain the scores are: {words.listed(front)}."
-                + caveats.engines(results, timed),
-            )
+    for (cost, label), noun in zip(COSTS.items(), ("training", "prediction"), strict=True):
+        if (timed := models[models[cost] > 0]).empty:
+            continue
+        figure, axes = by_classifier(results, timed, cost, "score", "", xlabel=label)
+        front = pareto_front(timed, cost)
+        axes.step(front[cost], front["score"], where="post", color=GREY, zorder=1)
+        axes.scatter(front[cost], front["score"], s=130, facecolors="none", edgecolors=INK)
+        axes.set(ylabel=capital(names.metric), xmargin=0.1, ymargin=0.08)
+        log_axis(axes, "x")
+        who = words.listed(names.phrase(cell_of(row)) for _, row in front.iterrows())
+        yield Figure(
+            f"score-against-{noun}-time",
+            figure,
+            f"Each model's {names.metric} against its {noun} time.",
+            f"No model is both faster in {noun} and better than a ringed one, leaving aside "
+            f"how uncertain the scores are: {who}.{caveats.engines(results, timed)}",
+        )
+
+
+def pareto_front(table: pd.DataFrame, cost: str) -> pd.DataFrame:
+    """The rows that score higher than every cheaper row, cheapest first."""
+    ordered = table.sort_values([cost, "score"], ascending=[True, False], kind="stable")
+    best_before = ordered["score"].cummax().shift(fill_value=-float("inf"))
+    return ordered[ordered["score"] > best_before]

@@ -1,1 +1,0 @@
-from drivebench.analyses import ANALYSES, BLIND, Analysis  # noqa: F401
