@@ -14,6 +14,7 @@ from sklearn.preprocessing import scale
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
+from built_in import built_in
 from drivebench.core.config.model import Config
 from drivebench.core.errors import InputError
 from drivebench.core.names import BASELINE, DEFAULT_CLASSIFIERS
@@ -28,7 +29,6 @@ from drivebench.models.tabular.prototypes import LVQ, LabelledKMeans, LabelledSO
 from drivebench.models.tabular.rbf import RBFNetwork
 from drivebench.plan import methods
 from drivebench.plan.validate import validate
-from drivebench.sources.lectures import moons
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -141,7 +141,7 @@ def test_tuning_reaches_the_settings(name, settings, space):
     config = configured(classifiers=[name], hyperparameters={name: settings}, tuning=tuning)
     validate(config)
     cell = Cell("shuffled", "standard", "all", f"{name}_tuned")
-    fitted = fit(methods.recipe(config, cell, "accuracy"), moons("moons", 0, noise=0.1))
+    fitted = fit(methods.recipe(config, cell, "accuracy"), built_in("moons", 0, noise=0.1))
     assert fitted.outcome.tuned == {key: values[1] for key, values in space.items()}
 
 

@@ -8,6 +8,7 @@ from scipy.stats import multivariate_normal
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss
 
+from built_in import built_in
 from drivebench.core.config.model import Config
 from drivebench.core.errors import InputError
 from drivebench.models.build import build
@@ -16,19 +17,18 @@ from drivebench.models.tabular.deep_mlp import DeepMLP
 from drivebench.models.tabular.gaussian import GaussianMixtureBayes, RegularisedQDA
 from drivebench.models.tabular.prototypes import LVQ, LabelledSOM
 from drivebench.plan import methods
-from drivebench.sources import lectures
 
 
-def accuracy(name, generate, rows=400):
-    train, test = generate("train", 0, rows=rows), generate("test", 1, rows=20_000)
+def accuracy(name, shape, rows=400):
+    train, test = built_in(shape, 0, rows=rows), built_in(shape, 1, rows=20_000)
     model = build(methods.classifier(Config(datasets=["xor"], engine="library"), name), seed=0)
     return model.fit(train.X, train.y).score(test.X, test.y)
 
 
 @pytest.mark.parametrize("name", ["perceptron", "lda", "svm_linear", "logreg"])
 def test_a_linear_model_separates_what_a_line_can_but_fails_xor(name):
-    assert accuracy(name, lectures.separable) > 0.99
-    assert accuracy(name, lectures.xor) < 0.76  # a line can get three clouds of the four
+    assert accuracy(name, "separable") > 0.99
+    assert accuracy(name, "xor") < 0.76  # a line can get three clouds of the four
 
 
 @pytest.mark.parametrize(
@@ -39,19 +39,19 @@ def test_a_linear_model_separates_what_a_line_can_but_fails_xor(name):
     ],
 )
 def test_a_nonlinear_model_solves_xor(name):
-    assert accuracy(name, lectures.xor) > 0.95
+    assert accuracy(name, "xor") > 0.95
 
 
 def test_qda_approaches_the_bayes_error_and_one_neighbour_does_not():
-    error = 1 - lectures.gaussians("gaussians", 0).info.bayes_accuracy
+    error = 1 - built_in("gaussians", 0).info.bayes_accuracy
     assert error == pytest.approx(0.1587, abs=1e-4)
-    assert 1 - accuracy("qda", lectures.gaussians, 2000) == pytest.approx(error, abs=0.006)
+    assert 1 - accuracy("qda", "gaussians", 2000) == pytest.approx(error, abs=0.006)
     # Cover and Hart's bound.
-    assert error + 0.03 < 1 - accuracy("nn1", lectures.gaussians, 2000) < 2 * error * (1 - error)
+    assert error + 0.03 < 1 - accuracy("nn1", "gaussians", 2000) < 2 * error * (1 - error)
 
 
 def test_the_limit_of_xor_is_what_reading_the_signs_reaches():
-    data = lectures.xor("xor", 0, rows=100_000, noise=0.8)
+    data = built_in("xor", 0, rows=100_000, noise=0.8)
     reached = ((data.X.prod(axis=1) < 0) == data.y).mean()
     assert reached == pytest.approx(data.info.bayes_accuracy, abs=0.004)
 
@@ -59,11 +59,11 @@ def test_the_limit_of_xor_is_what_reading_the_signs_reaches():
 @pytest.mark.parametrize("settings", [{"rows": 3}, {"noise": -1}, {"noise": float("nan")}])
 def test_a_generator_refuses_impossible_settings(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
-        lectures.moons("moons", 0, **settings)
+        built_in("moons", 0, **settings)
 
 
 def test_qda_is_bayes_rule_whatever_the_units_and_despite_a_copied_column():
-    data = lectures.moons("moons", 0)
+    data = built_in("moons", 0)
     X, y, priors = data.X.to_numpy(), data.y, np.array([0.9, 0.1])
     densities = [
         multivariate_normal(X[y == code].mean(axis=0), np.cov(X[y == code].T, bias=True)).logpdf(X)
@@ -76,7 +76,7 @@ def test_qda_is_bayes_rule_whatever_the_units_and_despite_a_copied_column():
 
 
 def test_a_mixture_fits_moons_that_one_gaussian_cannot():
-    data = lectures.moons("moons", 0, noise=0.1)
+    data = built_in("moons", 0, noise=0.1)
     assert RegularisedQDA().fit(data.X, data.y).score(data.X, data.y) < 0.9
     assert GaussianMixtureBayes(random_state=0).fit(data.X, data.y).score(data.X, data.y) > 0.99
 
@@ -91,7 +91,7 @@ def test_lvq_moves_its_prototypes_from_the_class_means_away_from_the_other_class
 
 
 def test_lvq_leaves_no_prototype_stranded_among_the_other_class():
-    assert accuracy("lvq", lectures.gaussians, 1000) > 0.82  # the Bayes limit is 0.841
+    assert accuracy("lvq", "gaussians", 1000) > 0.82  # the Bayes limit is 0.841
 
 
 def test_lvq_keeps_a_prototype_for_a_class_that_leads_nowhere():
@@ -122,7 +122,7 @@ def test_backpropagation_matches_finite_differences(activation):
 
 
 def test_early_stopping_keeps_the_epoch_with_the_lowest_validation_loss():
-    train, held = lectures.gaussians("train", 0, rows=60), lectures.gaussians("held", 1)
+    train, held = built_in("gaussians", 0, rows=60), built_in("gaussians", 1)
     model = DeepMLP(random_state=0).fit(train.X, train.y, X_val=held.X, y_val=held.y)
     assert model.best_epoch_ < model.n_iter_ < model.max_iter
     kept = log_loss(held.y, model.predict_proba(held.X))
