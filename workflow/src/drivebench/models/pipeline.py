@@ -39,7 +39,7 @@ def build_pipeline(
 
 def inputs(recipe: Recipe, data: Dataset) -> Any:
     """What the recipe's pipeline takes: the DataFrame of features, or the array of signals."""
-    if not getattr(recipe, "signal", False):
+    if not recipe.signal:
         return data.X
     if data.signals is None:
         raise ValueError(f"{recipe.classifier.name} needs recordings, and was given a table.")

@@ -1,6 +1,7 @@
 """AdaBoost over trees whose settings a config can reach."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,8 +11,15 @@ from sklearn.tree import DecisionTreeClassifier
 from drivebench.models.tabular.base import COUNT, POSITIVE, Constraints, ProbabilisticClassifier
 
 
+@dataclass(eq=False, repr=False)
 class AdaBoostedTrees(ProbabilisticClassifier):
     """scikit-learn's AdaBoost (SAMME). `max_depth=1, max_features=None` boosts plain stumps."""
+
+    n_estimators: int = 30
+    learning_rate: float = 1.0
+    max_depth: int | None = 5
+    max_features: Any = "sqrt"
+    random_state: Any = None
 
     _parameter_constraints: ClassVar[Constraints] = {
         "n_estimators": [COUNT],
@@ -19,20 +27,6 @@ class AdaBoostedTrees(ProbabilisticClassifier):
         "max_depth": [COUNT, None],
         "max_features": DecisionTreeClassifier._parameter_constraints["max_features"],
     }
-
-    def __init__(
-        self,
-        n_estimators: int = 30,
-        learning_rate: float = 1.0,
-        max_depth: int | None = 5,
-        max_features: Any = "sqrt",
-        random_state: Any = None,
-    ) -> None:
-        self.n_estimators = n_estimators
-        self.learning_rate = learning_rate
-        self.max_depth = max_depth
-        self.max_features = max_features
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)

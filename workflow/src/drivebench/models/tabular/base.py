@@ -20,7 +20,7 @@ Constraints = dict[str, list[Any]]
 
 
 class DenseClassifier(ClassifierMixin, BaseEstimator):
-    """A classifier of dense, finite numbers."""
+    """A classifier of dense, finite numbers. Each is a dataclass, whose fields are its settings."""
 
     _parameter_constraints: ClassVar[Constraints]
     """What each setting may be. A config is held against this before anything trains."""

@@ -1,6 +1,7 @@
 """A network of several layers, trained by mini-batch gradient descent with momentum."""
 
 import warnings
+from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -29,6 +30,7 @@ CURVE_ROWS = 5000
 """The training loss is measured on at most this many rows."""
 
 
+@dataclass(eq=False, repr=False)
 class DeepMLP(ProbabilisticClassifier):
     """A softmax network in float32, with dropout, L1 and L2 penalties and early stopping.
 
@@ -38,6 +40,21 @@ class DeepMLP(ProbabilisticClassifier):
     `loss_curve_` and `validation_loss_curve_` hold the cross-entropy after each epoch, without
     dropout or penalties, so that the two can be compared.
     """
+
+    hidden_layer_sizes: Any = (64, 64, 32)
+    activation: str = "relu"
+    dropout: float = 0.0
+    l1: float = 0.0
+    l2: float = 1e-4
+    batch_size: int | None = None
+    learning_rate: float = 0.05
+    momentum: float = 0.9
+    max_iter: int = 300
+    early_stopping: bool = True
+    validation_fraction: float = 0.1
+    n_iter_no_change: int = 10
+    tol: float = 1e-3
+    random_state: Any = None
 
     _parameter_constraints: ClassVar[Constraints] = {
         "hidden_layer_sizes": ["array-like", COUNT],
@@ -49,38 +66,6 @@ class DeepMLP(ProbabilisticClassifier):
         **{name: [NOT_NEGATIVE] for name in ("l1", "l2", "tol")},
         **{name: [SHARE] for name in ("dropout", "momentum", "validation_fraction")},
     }
-
-    def __init__(
-        self,
-        hidden_layer_sizes: Any = (64, 64, 32),
-        activation: str = "relu",
-        dropout: float = 0.0,
-        l1: float = 0.0,
-        l2: float = 1e-4,
-        batch_size: int | None = None,
-        learning_rate: float = 0.05,
-        momentum: float = 0.9,
-        max_iter: int = 300,
-        early_stopping: bool = True,
-        validation_fraction: float = 0.1,
-        n_iter_no_change: int = 10,
-        tol: float = 1e-3,
-        random_state: Any = None,
-    ) -> None:
-        self.hidden_layer_sizes = hidden_layer_sizes
-        self.activation = activation
-        self.dropout = dropout
-        self.l1 = l1
-        self.l2 = l2
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.max_iter = max_iter
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.n_iter_no_change = n_iter_no_change
-        self.tol = tol
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any, *, X_val: Any = None, y_val: Any = None) -> Self:
         """`X_val` and `y_val`, if given, are the validation rows, and all of `X` is trained on."""

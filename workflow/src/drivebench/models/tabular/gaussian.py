@@ -1,5 +1,6 @@
 """Bayes' rule with a Gaussian, or a mixture of them, as each class's density."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -56,6 +57,7 @@ class _ClassDensities(ProbabilisticClassifier):
         return softmax(densities + np.log(self.priors_), axis=1)
 
 
+@dataclass(eq=False, repr=False)
 class RegularisedQDA(_ClassDensities):
     """Quadratic discriminant analysis, with `reg_covar` of each feature's variance added to it.
 
@@ -63,16 +65,24 @@ class RegularisedQDA(_ClassDensities):
     fewer rows than there are features.
     """
 
-    def __init__(self, reg_covar: float = 1e-4, priors: Any = None) -> None:
-        self.reg_covar = reg_covar
-        self.priors = priors
+    reg_covar: float = 1e-4
+    priors: Any = None
 
     def _mixture(self, rows: np.ndarray) -> GaussianMixture:
         return GaussianMixture(1, reg_covar=self.reg_covar, init_params="random", random_state=0)
 
 
+@dataclass(eq=False, repr=False)
 class GaussianMixtureBayes(_ClassDensities):
     """A Gaussian mixture per class, fitted by EM. A small class gets fewer components."""
+
+    n_components: int = 3
+    covariance_type: str = "full"
+    reg_covar: float = 1e-4
+    priors: Any = None
+    max_iter: int = 100
+    tol: float = 0.01
+    random_state: Any = None
 
     _parameter_constraints: ClassVar[Constraints] = {
         **_ClassDensities._parameter_constraints,
@@ -81,24 +91,6 @@ class GaussianMixtureBayes(_ClassDensities):
         "max_iter": [COUNT],
         "tol": [NOT_NEGATIVE],
     }
-
-    def __init__(
-        self,
-        n_components: int = 3,
-        covariance_type: str = "full",
-        reg_covar: float = 1e-4,
-        priors: Any = None,
-        max_iter: int = 100,
-        tol: float = 0.01,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.covariance_type = covariance_type
-        self.reg_covar = reg_covar
-        self.priors = priors
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
         super().fit(X, y)

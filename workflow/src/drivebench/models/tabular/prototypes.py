@@ -1,5 +1,6 @@
 """Classifiers that answer with the label of the nearest prototype."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -25,6 +26,7 @@ def _totals(rows: np.ndarray, winners: np.ndarray, count: int) -> np.ndarray:
     return csr_array((np.ones(len(rows)), places), shape=(count, len(rows))) @ rows
 
 
+@dataclass(eq=False, repr=False)
 class LVQ(DenseClassifier):
     """Kohonen's LVQ1 in mini-batches, starting from k-means centres within each class.
 
@@ -33,26 +35,18 @@ class LVQ(DenseClassifier):
     since their pushes from all sides cancel and it would stay there.
     """
 
+    prototypes_per_class: int = 16
+    epochs: int = 10
+    learning_rate: float = 0.1
+    batch_size: int = 256
+    random_state: Any = None
+
     _parameter_constraints: ClassVar[Constraints] = {
         "prototypes_per_class": [COUNT],
         "epochs": [COUNT],
         "learning_rate": [POSITIVE],
         "batch_size": [COUNT],
     }
-
-    def __init__(
-        self,
-        prototypes_per_class: int = 16,
-        epochs: int = 10,
-        learning_rate: float = 0.1,
-        batch_size: int = 256,
-        random_state: Any = None,
-    ) -> None:
-        self.prototypes_per_class = prototypes_per_class
-        self.epochs = epochs
-        self.learning_rate = learning_rate
-        self.batch_size = batch_size
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)
@@ -124,32 +118,32 @@ class _Labelled(ProbabilisticClassifier):
         return self.class_shares_[nearest]
 
 
+@dataclass(eq=False, repr=False)
 class LabelledKMeans(_Labelled):
     """k-means with a supervised layer. By default there are about √rows clusters."""
 
-    _parameter_constraints: ClassVar[Constraints] = {"n_clusters": [COUNT, None]}
+    n_clusters: int | None = None
+    random_state: Any = None
 
-    def __init__(self, n_clusters: int | None = None, random_state: Any = None) -> None:
-        self.n_clusters = n_clusters
-        self.random_state = random_state
+    _parameter_constraints: ClassVar[Constraints] = {"n_clusters": [COUNT, None]}
 
     def _place(self, X: np.ndarray, random: np.random.RandomState) -> np.ndarray:
         count = self.n_clusters or max(round(len(X) ** 0.5), 2 * len(self.classes_))
         return kmeans_centres(X, count, random)
 
 
+@dataclass(eq=False, repr=False)
 class LabelledSOM(_Labelled):
     """Kohonen's batch self-organising map on a square grid, with a supervised layer.
 
     By default the grid has about 2√rows units. `map_` holds them all, by row and column.
     """
 
-    _parameter_constraints: ClassVar[Constraints] = {"side": [COUNT, None], "epochs": [COUNT]}
+    side: int | None = None
+    epochs: int = 20
+    random_state: Any = None
 
-    def __init__(self, side: int | None = None, epochs: int = 20, random_state: Any = None) -> None:
-        self.side = side
-        self.epochs = epochs
-        self.random_state = random_state
+    _parameter_constraints: ClassVar[Constraints] = {"side": [COUNT, None], "epochs": [COUNT]}
 
     def _place(self, X: np.ndarray, random: np.random.RandomState) -> np.ndarray:
         side = self.side or int(np.ceil((2 * max(len(X) ** 0.5, len(self.classes_))) ** 0.5))

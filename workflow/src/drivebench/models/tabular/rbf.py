@@ -1,5 +1,6 @@
 """A radial basis function network."""
 
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from drivebench.models.tabular.base import (
 )
 
 
+@dataclass(eq=False, repr=False)
 class RBFNetwork(DenseClassifier):
     """Gaussian units on k-means centres, and a linear output layer fitted by ridge regression.
 
@@ -23,23 +25,16 @@ class RBFNetwork(DenseClassifier):
     median distance from a centre to the next.
     """
 
+    n_centres: int | None = None
+    width: float = 2.0
+    alpha: float = 1e-3
+    random_state: Any = None
+
     _parameter_constraints: ClassVar[Constraints] = {
         "n_centres": [COUNT, None],
         "width": [POSITIVE],
         "alpha": [POSITIVE],
     }
-
-    def __init__(
-        self,
-        n_centres: int | None = None,
-        width: float = 2.0,
-        alpha: float = 1e-3,
-        random_state: Any = None,
-    ) -> None:
-        self.n_centres = n_centres
-        self.width = width
-        self.alpha = alpha
-        self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)
