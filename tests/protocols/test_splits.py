@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sklearn.model_selection import StratifiedKFold
+from sklearn.model_selection import StratifiedKFold, TimeSeriesSplit
 
 from drivebench.checks.rows import ordered_rows
 from drivebench.core.config.parse import parse
@@ -122,6 +122,13 @@ def test_forward_leaves_a_gap_before_the_test_rows():
     assert (last.test.tolist(), last.train.tolist()) == ([0, 1, 2], list(range(5, 12)))
 
 
+@pytest.mark.parametrize("rows", [6, 7, 23, 100])
+def test_forward_cuts_as_scikit_learn_does(rows):
+    made = folds("forward", table(np.arange(rows) % 2, time=list(range(rows))))
+    expected = [test.tolist() for _, test in TimeSeriesSplit(5).split(range(rows))]
+    assert [fold.test.tolist() for fold in made] == expected
+
+
 def test_repeats_shuffle_anew():
     made = folds("shuffled", table([0, 1] * 20), folds=4, repeats=3)
     assert len({tuple(fold.test) for fold in made}) == 12
@@ -135,7 +142,9 @@ def test_holdout_is_stratified_and_keeps_a_lone_row_for_training():
 
 
 def test_block_b_of_the_drive_data_is_tested_in_fold_b_mod_5():
-    data = sensorless.outline()
+    row = np.arange(2 * sensorless.CLASS_ROWS)
+    block = np.searchsorted(sensorless.BLOCK_STARTS, row % sensorless.CLASS_ROWS, side="right")
+    data = table(row // sensorless.CLASS_ROWS, block)
     blocks = [sorted({int(b) for b in data.groups[f.test]}) for f in folds("grouped", data)]
     assert blocks == [[1, 6, 11], [2, 7, 12], [3, 8], [4, 9], [5, 10]]
 

@@ -2,19 +2,11 @@
 
 from collections.abc import Collection, Iterable
 
-from drivebench.checks.classes import (
-    class_in_one_group,
-    few_groups,
-    imbalance,
-    late_class,
-    rare_class,
-)
+from drivebench.checks import classes
 from drivebench.checks.columns import index_columns, leaking_columns
 from drivebench.checks.rows import blind_overlap, duplicate_rows, ordered_rows
 from drivebench.core.info import Notice
 from drivebench.records.dataset import Dataset
-
-__all__ = ["check_blind", "has_ordered_rows", "run_checks"]
 
 
 def run_checks(
@@ -28,11 +20,11 @@ def run_checks(
         *indexes,
         *ordered_rows(data, counters, protocols),
         *duplicate_rows(data, counters),
-        *imbalance(data, folds),
-        *rare_class(data, folds),
-        *few_groups(data, folds),
-        *class_in_one_group(data),
-        *late_class(data, folds),
+        *classes.imbalance(data, folds),
+        *classes.rare_class(data, folds),
+        *classes.few_groups(data, folds),
+        *classes.class_in_one_group(data),
+        *classes.late_class(data, folds),
     ]
 
 

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,6 @@ from sklearn.model_selection import (
     StratifiedGroupKFold,
     StratifiedKFold,
     StratifiedShuffleSplit,
-    TimeSeriesSplit,
 )
 
 from drivebench.core.errors import InputError
@@ -115,15 +115,10 @@ def forward(data: Dataset, *, folds: int, gap: int) -> Iterator[tuple[np.ndarray
     if len(moments) < 2:
         raise ValueError("all rows have the same time, so there is no past to train on.")
     starts = np.r_[starts, len(order)]
-    for _, future in _ever_later(len(moments), folds):
-        first, last = starts[future[0]], starts[future[-1] + 1]
+    folds = min(folds, len(moments) - 1)
+    size = len(moments) // (folds + 1)  # as in scikit-learn's TimeSeriesSplit
+    for first, last in pairwise(starts[len(moments) - folds * size :: size]):
         yield order[: max(0, first - gap)], order[first:last]
-
-
-def _ever_later(moments: int, folds: int) -> Pairs:
-    if moments == 2:  # TimeSeriesSplit makes at least two folds
-        return [(np.array([0]), np.array([1]))]
-    return TimeSeriesSplit(min(folds, moments - 1)).split(np.arange(moments))
 
 
 def _need_rows(data: Dataset, folds: int) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from drivebench.compare.metrics import fold_scores, pooled_scores
+from drivebench.compare.metrics import METRICS, fold_scores, pooled_scores
 from drivebench.compare.probabilities import PROBABILITY_METRICS, pooled_auc, probability_scores
 from drivebench.core import files
 from drivebench.core.info import Notice
@@ -19,23 +19,17 @@ from drivebench.records.folds import Fold, load_folds
 from drivebench.records.outcome import AnalysisOutcome, CellResult
 from drivebench.records.results import CELL, Run
 from drivebench.summary.details import blind_scores, cell_details, profile
-from drivebench.summary.leaderboard import leaderboard
+from drivebench.summary.leaderboard import TIMES, leaderboard
 
 _METRICS_COLUMNS = {
     **dict.fromkeys(CELL, "str"),
     "fold": "int64",
     "status": "str",
     **dict.fromkeys(["n_train", "n_test", "n_features"], "Int64"),
-    **dict.fromkeys(["accuracy", "balanced_accuracy", "f1_macro", "mcc"], "float64"),
-    **dict.fromkeys(
-        ["fit_seconds", "predict_seconds", "select_seconds", "tune_seconds"], "float64"
-    ),
-    "train_accuracy": "float64",
+    **dict.fromkeys([*METRICS, *TIMES, "train_accuracy"], "float64"),
     "converged": "boolean",
     "model_bytes": "Int64",
-    "engine": "str",
-    "origin": "str",
-    "cause": "str",
+    **dict.fromkeys(["engine", "origin", "cause"], "str"),
     **dict.fromkeys(PROBABILITY_METRICS, "float64"),
 }
 

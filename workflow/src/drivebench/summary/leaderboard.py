@@ -10,16 +10,8 @@ from drivebench.compare.metrics import METRICS
 from drivebench.compare.probabilities import PROBABILITY_METRICS
 from drivebench.records.results import CELL
 
-_AVERAGED = [
-    "train_accuracy",
-    "n_features",
-    "fit_seconds",
-    "predict_seconds",
-    "select_seconds",
-    "tune_seconds",
-    "model_bytes",
-    *PROBABILITY_METRICS,
-]
+TIMES = ["fit_seconds", "predict_seconds", "select_seconds", "tune_seconds"]
+_AVERAGED = ["train_accuracy", "n_features", *TIMES, "model_bytes", *PROBABILITY_METRICS]
 
 
 def leaderboard(metrics: pd.DataFrame, deciding: str, metric: str, rope: float) -> pd.DataFrame:

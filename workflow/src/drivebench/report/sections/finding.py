@@ -194,9 +194,8 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
 
     leader, worst = scores["shuffled"].idxmax(), drops.idxmax()
     model, before, after = change(leader)
-    published = ", the published protocol" * (results.run.info.origin == "study")
     text = (
-        f"In shuffled folds{published}, {model} leads these models with {before}; on "
+        f"In shuffled folds, {model} leads these models with {before}; on "
         f"{caveats.unseen(results, study.protocol)} it scores {after}."
     )
     if worst != leader:

@@ -7,10 +7,10 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.matrices import shaded
 from drivebench.page.names import Names
 from drivebench.page.style import short
 from drivebench.records.results import StudyResults
-from drivebench.report.figures.matrices import shaded
 
 TITLE = "Accuracy per group"
 ORDER = 120

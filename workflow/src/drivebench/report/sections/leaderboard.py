@@ -6,7 +6,7 @@ import pandas as pd
 
 from drivebench.core import words
 from drivebench.core.names import BASELINE
-from drivebench.page import caveats
+from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Facts, Paragraph, Table
 from drivebench.page.names import METRIC_TITLES, Names, capital
 from drivebench.records.results import StudyResults
@@ -19,7 +19,7 @@ ORDER = 100
 def blocks(results: StudyResults) -> Iterator[Block]:
     study, names = results.run.study, Names(results.run.study)
     for protocol, board in results.leaderboard.groupby("protocol", sort=False):
-        scores, tests = _scores(board, names, study.metric), list(_tests(results, board, names))
+        scores, tests = _scores(results, board, names), list(_tests(results, board, names))
         if protocol != study.protocol:
             yield Collapsible(f"The leaderboard {names.under(protocol)}", [scores, *tests])
             continue
@@ -37,7 +37,8 @@ def _models(board: pd.DataFrame, names: Names) -> list[str]:
     ]
 
 
-def _scores(board: pd.DataFrame, names: Names, metric: str) -> Table:
+def _scores(results: StudyResults, board: pd.DataFrame, names: Names) -> Table:
+    metric = results.run.study.metric
     protocol, main = board["protocol"].iloc[0], capital(names.metric)
     frame = pd.DataFrame(
         {
@@ -47,21 +48,21 @@ def _scores(board: pd.DataFrame, names: Names, metric: str) -> Table:
             "95% interval": board[f"{metric}_low"],
             "Verdict": board["verdict"].fillna(board["status"].map(words.STATUS)),
             **{capital(title): board[m] for m, title in METRIC_TITLES.items() if m != metric},
-            "Fit (s)": board["fit_seconds"],
+            "Training (s)": lookup.training_seconds(board),
         }
     )
     folds = board["folds"].iloc[0]
     caption = f"{capital(names.protocols[protocol])}: " + (
         f"mean ± standard deviation over {folds:,} folds." if folds > 1 else "a single split."
     )
-    caption += " Fit is the CPU time of one fold."
+    caption += " Training is the CPU time of one fold." + caveats.engines(results, board)
     if board["folds_unconverged"].any():
         caption += f" {UNCONVERGED} Did not converge in at least one fold."
     return Table(
         f"leaderboard-{protocol}",
         frame,
         caption,
-        formats={"Fit (s)": words.seconds},
+        formats={"Training (s)": words.seconds},
         shown={
             main: list(map(words.spread, board[metric], board[f"{metric}_std"])),
             "95% interval": list(map(words.span, board[f"{metric}_low"], board[f"{metric}_high"])),

@@ -8,10 +8,10 @@ from drivebench.core import words
 from drivebench.core.recipe import Cell
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Figure, Gallery, Paragraph, Table
+from drivebench.page.matrices import confusion_matrix
 from drivebench.page.names import Names, capital
 from drivebench.page.style import short
 from drivebench.records.results import StudyResults
-from drivebench.report.figures.matrices import confusion_matrix
 
 TITLE = "Mistakes by class"
 ORDER = 300

@@ -10,7 +10,6 @@ from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Facts, Figure, Paragraph, Table
 from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
-from drivebench.report.assets import MISSING
 from drivebench.report.figures.scores import dumbbells
 
 TITLE = "The protocols side by side"
@@ -39,9 +38,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     summary = _summary(results, names, drops, places)
     yield Facts({capital(names.protocols[name]): _meaning(results, name) for name in scores})
     yield Paragraph(summary)
-    yield _figure(results, names, scores, drops, places, summary)
-    table = _table(results, names, scores, drops, places)
-    yield Collapsible("The same as a table", [table])
+    yield _figure(results, scores, drops, places, summary)
+    yield Collapsible("The same as a table", [_table(results, scores, drops, places)])
 
 
 def _meaning(results: StudyResults, protocol: str) -> str:
@@ -75,13 +73,9 @@ def _summary(results: StudyResults, names: Names, drops: pd.Series, places: pd.D
 
 
 def _figure(
-    results: StudyResults,
-    names: Names,
-    scores: pd.DataFrame,
-    drops: pd.Series,
-    places: pd.DataFrame,
-    summary: str,
+    results: StudyResults, scores: pd.DataFrame, drops: pd.Series, places: pd.DataFrame, alt: str
 ) -> Figure:
+    names = Names(results.run.study)
     study, shown = results.run.study, drops.index[:MOST_MODELS]
     order = [name for name in scores if name != study.protocol] + [study.protocol]
     drawn = scores.loc[shown, order].rename(columns=names.protocols)
@@ -106,16 +100,13 @@ def _figure(
     if len(drops) < len(scores):
         caption += " A model that lacks one of the two scores is only in the table."
     label = caveats.marked(results, capital(names.metric))
-    return Figure("protocols", dumbbells(drawn, label, (low, high), margin), summary, caption)
+    return Figure("protocols", dumbbells(drawn, label, (low, high), margin), alt, caption)
 
 
 def _table(
-    results: StudyResults,
-    names: Names,
-    scores: pd.DataFrame,
-    drops: pd.Series,
-    places: pd.DataFrame,
+    results: StudyResults, scores: pd.DataFrame, drops: pd.Series, places: pd.DataFrame
 ) -> Table:
+    names = Names(results.run.study)
     spreads = lookup.side_by_side(results, f"{results.run.study.metric}_std")
     statuses = lookup.side_by_side(results, "status")
     titles = {name: capital(names.protocols[name]) for name in scores}
@@ -125,7 +116,9 @@ def _table(
     frame.insert(0, "Model", _models(results, names, scores.index))
     shown = {
         titles[name]: [
-            words.spread(mean, spread) if status == "ok" else words.STATUS.get(status, MISSING)
+            words.spread(mean, spread)
+            if status == "ok"
+            else words.STATUS.get(status, words.MISSING)
             for mean, spread, status in zip(
                 scores[name], spreads[name], statuses[name], strict=True
             )
