@@ -9,11 +9,17 @@ SESSION = Session(config, project=Path(workflow.basedir))
 PLAN = "results/{dataset}/plan.json"
 # Inside a cluster job, another attempt would get no more memory.
 RETRIES = requests.RETRIES if workflow.is_main_process else 0
+SMALL = {"mem_mb": 2000, "runtime": 60}  # for a job that reads summaries and no samples
 
 
 wildcard_constraints:
     dataset="|".join(map(re.escape, SESSION.datasets)),
     name="[^/]+",
+
+
+def job_command(wildcards, output):
+    """It takes `output` so that Snakemake reruns nothing when only the path of Python changes."""
+    return JOB
 
 
 def prefix():
@@ -96,5 +102,11 @@ def resources_of(stage):
 
 
 def resources_of_table():
-    job = lambda wildcards: plan_of(wildcards.dataset).study.table
-    return requests.of_job(job, SESSION.config.time_limit)
+    """A dry run asks for these before there is a plan, where Snakemake cannot defer them."""
+
+    def table(wildcards):
+        file = prefix() / PLAN.format(dataset=wildcards.dataset)
+        study = load_plan(file).study if file.exists() else None
+        return study.table if study else requests.UNPLANNED
+
+    return requests.of_job(table, SESSION.config.time_limit)

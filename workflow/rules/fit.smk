@@ -11,8 +11,10 @@ rule rank_features:
     retries: RETRIES
     resources:
         **resources_of("rankings"),
+    params:
+        job=job_command,
     shell:
-        "{JOB} rank_features {input.plan:q} {output:q} --left {resources.attempts_left} 2> {log:q}"
+        "{params.job} rank_features {input.plan:q} {output:q} --left {resources.attempts_left} 2> {log:q}"
 
 
 rule cross_validate:
@@ -30,8 +32,10 @@ rule cross_validate:
         group_of("cells")
     resources:
         **resources_of("cells"),
+    params:
+        job=job_command,
     shell:
-        "{JOB} cross_validate {input.plan:q} {output:q} --left {resources.attempts_left} 2> {log:q}"
+        "{params.job} cross_validate {input.plan:q} {output:q} --left {resources.attempts_left} 2> {log:q}"
 
 
 rule analyse:
@@ -49,5 +53,7 @@ rule analyse:
         group_of("analyses")
     resources:
         **resources_of("analyses"),
+    params:
+        job=job_command,
     shell:
-        "{JOB} analyse {input.plan:q} {output:q} --left {resources.attempts_left} 2> {log:q}"
+        "{params.job} analyse {input.plan:q} {output:q} --left {resources.attempts_left} 2> {log:q}"

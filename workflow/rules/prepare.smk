@@ -6,9 +6,10 @@ rule configure:
         "results/.logs/configure.log",
     localrule: True
     params:
+        job=job_command,
         settings=settings,
     shell:
-        "{JOB} configure {output:q} {output:q} --settings {params.settings:q} 2> {log:q}"
+        "{params.job} configure {output:q} {output:q} --settings {params.settings:q} 2> {log:q}"
 
 
 checkpoint table:
@@ -24,12 +25,14 @@ checkpoint table:
     log:
         "results/{dataset}/logs/prepare.log",
     resources:
-        mem_mb=lambda wildcards, input: requests.reading_memory(input.size_mb),
+        # Before a file is read only its size is known, and it may be compressed.
+        mem_mb=lambda wildcards, input: round(2000 + 20 * input.size_mb),
         runtime=60,
     params:
+        job=job_command,
         attempt=lambda wildcards: SESSION.plan_attempt(prefix(), wildcards.dataset),
     shell:
-        "{JOB} prepare {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"
+        "{params.job} prepare {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"
 
 
 rule folds:
@@ -45,5 +48,7 @@ rule folds:
     retries: RETRIES
     resources:
         **resources_of("folds"),
+    params:
+        job=job_command,
     shell:
-        "{JOB} folds {input.plan:q} {output:q} 2> {log:q}"
+        "{params.job} folds {input.plan:q} {output:q} 2> {log:q}"

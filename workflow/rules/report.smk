@@ -17,9 +17,10 @@ rule report:
     resources:
         **resources_of_table(),
     params:
+        job=job_command,
         code=SESSION.report_key,
     shell:
-        "{JOB} report {input:q} {output.page:q} 2> {log:q}"
+        "{params.job} report {input:q} {output.page:q} 2> {log:q}"
 
 
 rule index:
@@ -33,8 +34,9 @@ rule index:
     log:
         "results/.logs/index.log",
     resources:
-        **requests.SMALL,
+        **SMALL,
     params:
+        job=job_command,
         code=SESSION.report_key,
     shell:
-        "{JOB} index {input.settings:q} {output:q} 2> {log:q}"
+        "{params.job} index {input.settings:q} {output:q} 2> {log:q}"

@@ -13,7 +13,9 @@ rule summarise:
     retries: RETRIES
     resources:
         **resources_of_table(),
+    params:
+        job=job_command,
     message:
         "Summarising {wildcards.dataset}"
     shell:
-        "{JOB} summarise {input.plan:q} {output.run:q} 2> {log:q}"
+        "{params.job} summarise {input.plan:q} {output.run:q} 2> {log:q}"

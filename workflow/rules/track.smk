@@ -10,9 +10,10 @@ rule track:
     log:
         "results/.logs/track.log",
     resources:
-        **requests.SMALL,
+        **SMALL,
     params:
+        job=job_command,
         code=SESSION.tracking_key,
         attempt=lambda wildcards: SESSION.tracking_attempt(prefix()),
     shell:
-        "{JOB} track {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"
+        "{params.job} track {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"

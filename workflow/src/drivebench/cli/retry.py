@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from drivebench.cli.options import add_running_options
+from drivebench.cli.run import cores
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--from", dest="root", type=Path, default=Path(), metavar="DIR", help="default: here"
-    )
-    add_running_options(parser)
+    add = parser.add_argument
+    add("--from", dest="root", type=Path, default=Path(), metavar="DIR", help="default: here")
+    add("--cores", type=cores, metavar="N", help="default: all")
+    add("--time-limit", type=float, metavar="SECONDS", help="default: that of the run")
 
 
 def execute(args: argparse.Namespace) -> int:

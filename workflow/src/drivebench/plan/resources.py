@@ -7,13 +7,7 @@ from typing import Any
 from drivebench.core.plan import Job
 
 RETRIES = 2
-SMALL = {"mem_mb": 2000, "runtime": 60}
-"""For a job that reads summaries and no samples."""
-
-
-def reading_memory(file_mb: float) -> int:
-    """Before a file is read only its size is known, and it may be compressed."""
-    return round(2000 + 20 * file_mb)
+UNPLANNED = Job(file="", seconds=60, mem_mb=2000)
 
 
 def of_job(job: Callable[[Any], Job], time_limit: float) -> dict[str, Callable[..., int]]:

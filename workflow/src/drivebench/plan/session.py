@@ -94,7 +94,7 @@ class Session:
             receipt = _stored(RECEIPT) if self.config.tracking.enabled else {}
             if receipt and not receipt["logged"]:
                 print(receipt["message"], flush=True)
-            if self._is_own_command and self._is_complete() and not self._announce():
+            if self._is_own_command and not self._announce():
                 for dataset in self.datasets:  # or the next run would have nothing to do
                     state.plan_file(dataset).unlink()
                 os._exit(1)
@@ -105,14 +105,16 @@ class Session:
             with _refusing():
                 raise InputError(state.REFUSAL.read_text(encoding="utf-8"))
 
-    def _is_complete(self) -> bool:
-        files = [Path("reports", "index.html"), *map(state.plan_file, self.datasets)]
-        return all(map(Path.exists, files)) and files[0] == max(files, key=os.path.getmtime)
-
     def _announce(self) -> bool:
+        """Print the outcome, unless a target left the study unfinished. False if no model worked."""
+        files = map(state.plan_file, self.datasets)
+        plans = [load_plan(file) for file in files if file.exists()]
+        wanted = [file for plan in plans for file in plan.jobs]
+        wanted += [f"reports/{plan.name}.html" for plan in plans if plan.study]
+        if len(plans) < len(self.datasets) or not all(map(os.path.exists, wanted)):
+            return True
         from drivebench.summary.terminal import announce
 
-        plans = [load_plan(state.plan_file(name)) for name in self.datasets]
         worked = announce(Path.cwd(), [plan.name for plan in plans if plan.study])
         for plan in plans:
             if plan.problem:

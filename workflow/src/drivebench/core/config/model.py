@@ -4,7 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_serializer
 
-from drivebench.core.config.datasets import DatasetEntry, Settings, Value
+from drivebench.core.config.base import Flag, Settings, Value
+from drivebench.core.config.datasets import DatasetEntry
 from drivebench.core.names import DEFAULT_CLASSIFIERS
 from drivebench.core.secrets import without_secrets
 
@@ -31,13 +32,13 @@ class MoreCells(Settings):
 class Splits(Settings):
     """How the protocols cut the rows."""
 
-    folds: int = Field(default=5, ge=2, le=100)
+    folds: Annotated[int, Flag("K")] = Field(default=5, ge=2, le=100)
     """Folds of `shuffled`, `grouped`, `contiguous` and `forward`."""
-    repeats: int = Field(default=1, ge=1, le=100)
+    repeats: Annotated[int, Flag("N")] = Field(default=1, ge=1, le=100)
     """Repeats of `shuffled` and `holdout`, each with another shuffle."""
-    leave_one_group_out: bool = False
+    leave_one_group_out: Annotated[bool, Flag()] = False
     """Make each group a fold of `grouped`."""
-    gap: int = Field(default=0, ge=0)
+    gap: Annotated[int, Flag("ROWS")] = Field(default=0, ge=0)
     """Rows next to the test rows that `contiguous` and `forward` do not train on."""
     test_share: float = Field(default=0.2, gt=0, lt=1)
     """The share of rows that `holdout` tests."""
@@ -61,8 +62,9 @@ class Ranking(Settings):
 
     protocol: str | None = None
     """Of `protocols`, by default the first of `grouped`, `forward`, `contiguous`, `shuffled`."""
-    metric: Metric | None = None
-    """By default `accuracy`, or `balanced_accuracy` if the classes are heavily imbalanced."""
+    metric: Annotated[Metric | None, Flag("NAME")] = None
+    """`accuracy`, `balanced_accuracy`, `f1_macro` or `mcc`. By default the first, or the second if
+    the classes are heavily imbalanced."""
     rope: float = Field(default=0.01, gt=0, lt=1)
     """Scores that differ by less than this are practically equivalent."""
 
@@ -94,31 +96,32 @@ class Tracking(Settings):
 
 
 class Config(Settings):
-    """The top level of a config file."""
+    """What to run. `drivebench list` shows the names."""
 
     datasets: Annotated[list[DatasetEntry], BeforeValidator(_listed), Field(min_length=1)]
     """Built-in names, or entries as below. Each gets results and a report."""
-    sample: int | None = Field(None, ge=20)
+    sample: Annotated[int | None, Flag("ROWS")] = Field(None, ge=20)
     """Use a stratified sample of this many rows. The report says that it is a sample."""
-    seed: int = Field(default=0, ge=0, lt=2**31)
+    seed: Annotated[int, Flag("N")] = Field(default=0, ge=0, lt=2**31)
     """Seeds the samples, the folds and the models."""
-    protocols: Choice | None = None
+    protocols: Annotated[Choice | None, Flag("A,B")] = None
     """By default `shuffled`, and the protocols that a group, a time or ordered rows call for."""
-    scalers: Choice = ["raw", "minmax", "standard"]
-    """The scalers."""
-    selectors: Choice = ["all"]
-    """The feature selectors."""
-    classifiers: Choice = DEFAULT_CLASSIFIERS
-    """The classifiers. `majority` always runs. Recordings add those on signals to the default."""
+    scalers: Annotated[Choice, Flag("A,B")] = ["raw", "minmax", "standard"]
+    """The scalers. By default `raw`, `minmax` and `standard`."""
+    selectors: Annotated[Choice, Flag("A,B")] = ["all"]
+    """The feature selectors, such as `pca95` or `rfe10`. By default `all`."""
+    classifiers: Annotated[Choice, Flag("A,B")] = DEFAULT_CLASSIFIERS
+    """By default the case study's five and, for recordings, those on signals. `majority` always
+    runs."""
     extra_cells: list[MoreCells] = []
     """Cells beyond the product of the four lists above."""
-    analyses: Names = []
-    """The analyses to run."""
+    analyses: Annotated[Names, Flag("A,B")] = []
+    """The analyses to run, such as `robustness`, `learning_curve` or `importance`."""
     hyperparameters: dict[str, dict[str, Value]] = {}
     """Settings by the name of a classifier, scaler, selector family, own protocol or analysis."""
-    engine: Literal["fast", "library"] = "fast"
+    engine: Annotated[Literal["fast", "library"], Flag("NAME")] = "fast"
     """`library` trains with scikit-learn's own estimators where drivebench has faster ones."""
-    time_limit: float = Field(default=7200, gt=0, allow_inf_nan=False)
+    time_limit: Annotated[float, Flag("SECONDS")] = Field(default=7200, gt=0, allow_inf_nan=False)
     """Seconds after which a cell or an analysis is stopped and recorded as `timeout`."""
     splits: Splits = Splits()
     """How the protocols cut the rows."""
