@@ -50,13 +50,15 @@ def add_options(parser: ArgumentParser, model: type[Settings]) -> None:
             add(_option(name), help=about, required=field.is_required(), **_typing(field, flag))
 
 
-def settings_from(args: Namespace, model: type[S], **fixed: Any) -> S:
-    """Only the options that the user gave count as set, so that a config file keeps its others."""
+def given(args: Namespace, model: type[Settings]) -> dict[str, Any]:
+    """Only the options that the user gave, so that a config file keeps its others."""
     options = {name: getattr(args, name) for name, _, _ in _flagged(model)}
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def settings_from(args: Namespace, model: type[S], **fixed: Any) -> S:
     try:
-        return model(
-            **{name: value for name, value in options.items() if value is not None}, **fixed
-        )
+        return model(**given(args, model), **fixed)
     except ValidationError as invalid:
         first = invalid.errors()[0]
         place = f"{_option(str(first['loc'][0]))}: " if first["loc"] else ""
@@ -89,6 +91,6 @@ def _typing(field: FieldInfo, flag: Flag) -> dict[str, Any]:
         return {"action": BooleanOptionalAction}
     if flag.repeated:
         return {"action": "append", "metavar": flag.metavar}
-    if list in kinds:
+    if list in kinds or str(flag.metavar).endswith(",B"):
         return {"action": "extend", "type": column_names, "metavar": flag.metavar}
     return {"metavar": flag.metavar}
