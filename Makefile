@@ -23,10 +23,10 @@ pins: $(READY)-test
 	.venv/bin/python tools/pin.py
 
 $(READY): pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(INSTALL) . && touch $@
+	$(INSTALL) '.[all]' && touch $@
 
 $(READY)-%: pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(INSTALL) '.[$*]' && touch $@ $(READY)
+	$(INSTALL) '.[all,$*]' && touch $@ $(READY)
 
 .venv/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 14))' || \

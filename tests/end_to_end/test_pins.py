@@ -32,6 +32,8 @@ def test_every_dependency_is_pinned_within_its_range(pins):
     project = PROJECT["project"]
     extras = [line for extra in project["optional-dependencies"].values() for line in extra]
     for wanted in map(Requirement, project["dependencies"] + extras):
+        if wanted.name == project["name"]:  # an extra that is made of others
+            continue
         own = [pin for pin in pins if pin.name == canonicalize_name(wanted.name)]
         assert own, f"{wanted} is not pinned. Run `make pins`."
         assert all(clause.version in wanted.specifier for pin in own for clause in pin.specifier)
