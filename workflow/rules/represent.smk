@@ -1,0 +1,68 @@
+from functools import cache
+
+from drivebench.plan import recordings
+
+SURVEY = "results/{dataset}/survey.json"
+RECORDED = [entry.name for entry in SESSION.config.datasets if recordings.is_recordings(entry)]
+# Snakemake asks again after each checkpoint, and must get the same answer.
+survey_attempt = cache(recordings.survey_attempt)
+
+
+def survey_of(dataset):
+    return recordings.load_survey(Path(checkpoints.survey.get(dataset=dataset).output[0]))
+
+
+def raw_file(wildcards):
+    """A file that is missing is left to the job, which names it."""
+    file = f"results/{wildcards.dataset}/windows/{wildcards.name}.parquet"
+    source = survey_of(wildcards.dataset).jobs[file]
+    return [ancient(local(source.path))] if source.checksum else []
+
+
+def window_files(wildcards):
+    if wildcards.dataset not in RECORDED:
+        return []
+    return [SURVEY.format(dataset=wildcards.dataset), *survey_of(wildcards.dataset).jobs]
+
+
+checkpoint survey:
+    """List a dataset's recordings, and settle the channels, rate and window that they share."""
+    input:
+        settings=rules.configure.output[0],
+        sources=source_files,
+    output:
+        SURVEY,
+    log:
+        "results/{dataset}/logs/survey.log",
+    resources:
+        mem_mb=8000,
+        runtime=120,
+    params:
+        job=job_command,
+        attempt=lambda wildcards: survey_attempt(prefix() / SURVEY.format(**wildcards)),
+    shell:
+        "{params.job} survey {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"
+
+
+rule represent:
+    """Cut one recording into windows and compute their features.
+
+    The file's name holds a checksum of the recording, so no time stamp matters.
+    """
+    input:
+        raw_file,
+        survey=ancient(SURVEY),
+    output:
+        "results/{dataset}/windows/{name}.parquet",
+    log:
+        "results/{dataset}/logs/windows/{name}.log",
+    group:
+        "short-represent"
+    retries: RETRIES
+    resources:
+        mem_mb=lambda wildcards, input, attempt: round(2000 + 30 * input.size_mb) * attempt,
+        runtime=lambda wildcards, attempt: 20 * attempt**2,
+    params:
+        job=job_command,
+    shell:
+        "{params.job} represent {input.survey:q} {output:q} 2> {log:q}"

@@ -1,0 +1,29 @@
+"""The kinds of entry in the config's `datasets` list, and how they are told apart."""
+
+from collections.abc import Collection
+from typing import Annotated, Any
+
+from pydantic import Discriminator, Tag
+
+from drivebench.core.config.datasets import BuiltIn, TableEntry
+from drivebench.core.config.recordings import RecordingsEntry
+
+
+def entry_class(keys: Collection[str]) -> type[TableEntry]:
+    """Any key that only recordings have makes an entry one of recordings."""
+    own = RecordingsEntry.model_fields.keys() - TableEntry.model_fields.keys()
+    return TableEntry if own.isdisjoint(keys) else RecordingsEntry
+
+
+def _kind(entry: Any) -> str:
+    if isinstance(entry, dict) and not {"path", "label"}.isdisjoint(entry):
+        return entry_class(entry).__name__
+    return type(entry).__name__ if isinstance(entry, TableEntry) else "BuiltIn"
+
+
+DatasetEntry = Annotated[
+    Annotated[TableEntry, Tag("TableEntry")]
+    | Annotated[RecordingsEntry, Tag("RecordingsEntry")]
+    | Annotated[BuiltIn, Tag("BuiltIn")],
+    Discriminator(_kind),
+]

@@ -1,0 +1,54 @@
+"""All that is needed to turn a file into the windows and features that a model was trained on."""
+
+from pydantic import BaseModel
+
+from drivebench.core.config.datasets import Reading
+
+FAMILIES = {
+    "time": "drivebench.represent.time.features",
+    "spectrum": "drivebench.represent.spectrum.features",
+    "envelope": "drivebench.represent.envelope.features",
+    "wavelet": "drivebench.represent.wavelet.features",
+    "emd": "drivebench.represent.emd.features",
+}
+"""The built-in families of features. Each is a function from `Windows` to named arrays."""
+
+
+class Signal(BaseModel):
+    """What the windows of a dataset of recordings hold, and how they are read from a file."""
+
+    channels: list[str]
+    rate: float
+    """Samples a second."""
+    window: int
+    stride: int
+    """The length of a window, and the step from one to the next, in samples."""
+    features: list[str] = []
+    """Built-in families by name, and the user's own by import path."""
+    orders: dict[str, float] = {}
+    patterns: list[str] = []
+    """For each channel, the name or wildcard that finds it in a file."""
+    path_column: str | None = None
+    """The manifest's column of files."""
+    rate_from: float | str | None = None
+    rpm_from: float | str | None = None
+    """A number, a column of the manifest or a variable in each file, as the user gave it."""
+    clock: str | None = None
+    """The time column in each file, if the user named it."""
+    reading: Reading = Reading()
+
+
+class FileFacts(BaseModel):
+    """What was found in one recording's file."""
+
+    name: str = ""
+    label: str = ""
+    variables: list[str] = []
+    """What its channels are called in the file."""
+    offered: list[str] = []
+    """All its signals, used or not, without what is particular to the file in their names."""
+    rate: float | None = None
+    seconds: float | None = None
+    rpm: float | None = None
+    windows: int = 0
+    """0 if it was left out."""

@@ -1,0 +1,68 @@
+"""What the rules need to know about a dataset of recordings. No numerical library is imported."""
+
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from drivebench.core.config.datasets import BuiltIn, TableEntry
+from drivebench.core.config.recordings import RecordingsEntry
+from drivebench.core.survey import Source, Survey
+from drivebench.plan.fingerprint import fingerprint
+from drivebench.sources.builtin import RECORDINGS
+from drivebench.sources.recordings.folder import fitting_files
+
+
+class Surveyed(BaseModel):
+    """`survey.json`: the survey, or the problem that it met, and one job for each recording."""
+
+    survey: Survey | None = None
+    problem: str = ""
+    jobs: dict[str, Source] = {}
+    """By the file that each writes. Recordings that would give the same file share a job."""
+    files: dict[str, str] = {}
+    """That file for every recording, by its `Source.key`."""
+    python_path: list[str] = []
+    """Where the user's own families are."""
+    stamp: str = ""
+    attempt: int = 0
+
+    def current_stamp(self) -> str:
+        """Changes when a recording is written, removed or added. No file is opened for it."""
+        assert self.survey
+        entry, marks = self.survey.entry, list[object]()
+        for source in (*self.survey.sources, *self.survey.blind):
+            with suppress(OSError):
+                state = Path(source.path).stat()
+                marks.append((source.path, state.st_size, state.st_mtime_ns, state.st_ctime_ns))
+        if entry.pattern:
+            marks += [fitting_files(Path(folder), entry.pattern) for folder in entry.places()]
+        return fingerprint(marks)
+
+
+def is_recordings(entry: TableEntry | BuiltIn) -> bool:
+    return isinstance(entry, RecordingsEntry) or (
+        isinstance(entry, BuiltIn) and entry.name in RECORDINGS
+    )
+
+
+def survey_file(dataset: str) -> Path:
+    return Path("results", dataset, "survey.json")
+
+
+def load_survey(path: Path) -> Surveyed:
+    return _survey_at(path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
+
+
+@lru_cache(maxsize=100)
+def _survey_at(path: Path, *_edition: int) -> Surveyed:
+    return Surveyed.model_validate_json(path.read_bytes())
+
+
+def survey_attempt(path: Path) -> int:
+    """A new number makes Snakemake survey again. Only the survey knows which files count."""
+    if not path.exists():
+        return 0
+    stored = load_survey(path)
+    return stored.attempt + (not stored.survey or stored.stamp != stored.current_stamp())

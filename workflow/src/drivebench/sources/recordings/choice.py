@@ -1,0 +1,102 @@
+"""Choosing the channels of a whole set of files."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from drivebench.core.config.recordings import RecordingsEntry
+from drivebench.core.errors import InputError
+from drivebench.core.info import Notice
+from drivebench.core.words import listed, quoted
+from drivebench.sources.recordings import channels
+
+
+@dataclass(frozen=True)
+class Trace:
+    length: int
+    rate: float | None
+    flat: bool
+
+
+Looks = dict[str, dict[str, Trace]]
+"""By path, each signal of each file that can be read."""
+
+
+def choose_channels(looks: Looks, entry: RecordingsEntry) -> tuple[list[str], list[Notice]]:
+    files = {path: list(traces) for path, traces in looks.items()}
+    # Files that do not name their channels follow those that do, by position.
+    files = {path: own for path, own in files.items() if not channels.are_unnamed(own)} or files
+    if entry.channels:
+        return list(dict.fromkeys(p for own in entry.channels for p in _widened(own, files))), []
+    usual = channels.usual_patterns(files)
+    fits = [{p: channels.fitting(p, own) for p in usual} for own in files.values()]
+    kin = [(path, own) for path, own in zip(files, fits, strict=True) if any(own.values())]
+    traces = {p: [looks[path][own[p][0]] for path, own in kin if own[p]] for p in usual}
+    longest = max((np.median([t.length for t in own]) for own in traces.values()), default=0)
+    shared = [p for p in usual if len(traces[p]) == len(kin)] or usual
+    speeds = channels.fitting(entry.rpm, usual) if isinstance(entry.rpm, str) else []
+    reasons = {}
+    for pattern, own in traces.items():
+        if pattern not in shared:
+            lacking = [Path(path).name for path, fit in kin if not fit[pattern]]
+            reasons[pattern] = f"it is not in {listed(map(quoted, lacking))}"
+        elif all(trace.flat for trace in own):
+            reasons[pattern] = "it is constant in every file"
+        elif np.median([trace.length for trace in own]) < 0.99 * longest:
+            reasons[pattern] = "it has fewer samples than the others"
+        elif pattern in speeds:
+            reasons[pattern] = "it is the speed"
+    if not (patterns := [pattern for pattern in usual if pattern not in reasons]):
+        raise InputError(f"The files have no varying signal in common. {_choices(files)}")
+    notices = [
+        Notice(code="unused-channel", message=f"The signal {quoted(p)} is not used: {why}.")
+        for p, why in reasons.items()
+    ]
+    if patterns == ["*"]:
+        names = listed(map(quoted, dict.fromkeys(own[0] for own in files.values())))
+        message = f"Each file's only signal is taken as the same channel. They are named {names}."
+        notices = [Notice(code="renamed-channel", message=message)]
+    return patterns, notices
+
+
+def _widened(pattern: str, files: channels.Names) -> list[str]:
+    """One pattern for each signal that it fits in most files."""
+    fits = {path: fit for path, own in files.items() if (fit := channels.fitting(pattern, own))}
+    if not fits:
+        raise InputError(f"--channels: no signal fits {quoted(pattern)}. {_choices(files)}")
+    counts = Counter(sorted(map(len, fits.values())))
+    if counts.most_common(1)[0][0] == 1:
+        return [pattern]
+    if not (patterns := channels.usual_patterns(fits)):
+        raise InputError(f"--channels: {quoted(pattern)} fits several signals. {_choices(fits)}")
+    return patterns
+
+
+def _choices(files: channels.Names) -> str:
+    kinds = {tuple(names): path for path, names in reversed(files.items())}
+    some = sorted(kinds.items(), key=lambda kind: kind[1])[:3]
+    held = [f"\n{Path(path).name} holds {listed(map(quoted, own), 20)}." for own, path in some]
+    return "Choose with --channels, where * is a wildcard." + "".join(held)
+
+
+def fastest_channels(looks: Looks, patterns: list[str]) -> list[Trace]:
+    """In each file, the channel with the highest rate."""
+    traces = []
+    for own in looks.values():
+        names = [name for pattern in patterns for name in channels.fitting(pattern, own)]
+        if names := names or (list(own) if channels.are_unnamed(own) else []):
+            traces.append(max((own[name] for name in names), key=lambda trace: trace.rate or 0))
+    return traces
+
+
+def offered_signals(looks: Looks) -> dict[str, list[str]]:
+    usual = channels.usual_patterns({path: list(own) for path, own in looks.items()})
+    offered = {}
+    for path, own in looks.items():
+        known = {name: pattern for pattern in usual for name in channels.fitting(pattern, own)}
+        general = (re.sub(r"\d{2,}", "*", name.replace(Path(path).stem, "*")) for name in own)
+        offered[path] = sorted({known.get(n, form) for n, form in zip(own, general, strict=True)})
+    return offered

@@ -1,0 +1,137 @@
+"""The list of recordings: a manifest, or the paths in a folder as a table."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from drivebench.core.config.datasets import Reading
+from drivebench.core.config.recordings import HERTZ, RPM, RecordingsEntry
+from drivebench.core.errors import InputError
+from drivebench.core.survey import Source
+from drivebench.core.words import counted, listed, quoted
+from drivebench.sources.recordings.folder import files_in, fitting_files
+from drivebench.sources.tables import Keys, Sheet, numbers, read_sheet
+from drivebench.sources.tables.labels import read_labels
+from drivebench.sources.tables.sheet import is_position, named_sheet
+
+PATHS = "recording"
+"""The column of paths that a folder's table gets."""
+_RATES = ("rate", "sample rate", "sampling rate", "fs")
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The rows of a manifest or folder that have a label."""
+
+    sheet: Sheet
+    label: str
+    labels: list[str]
+    keys: Keys
+    paths: str
+    sources: list[Source]
+    unlabelled: int
+
+    @classmethod
+    def read(cls, path: Path, entry: RecordingsEntry) -> "Listing":
+        sheet, paths = _table(path, entry)
+        label = sheet.find(entry.label, "label")
+        # A time column that the manifest lacks is one in the files.
+        time = entry.time if entry.time and sheet.named(entry.time) else None
+        keys = Keys.find(sheet, entry.model_copy(update={"time": time}))
+        keys = replace(keys, recording=keys.recording or paths)
+        if label in (*keys.groups, keys.time, paths):
+            raise InputError(
+                f"{sheet.source}: {quoted(label)} is the label, so it cannot also be the group, "
+                "the time or the file."
+            )
+        labels = read_labels(sheet, label, literal=entry.label in entry.categorical)
+        sheet = sheet.keep(labels.notna().to_numpy())
+        folder = path if entry.pattern else path.parent
+        sources = list_sources(sheet, paths, folder, entry.rate, entry.rpm)
+        known = list(labels.dropna())
+        return cls(sheet, label, known, keys, paths, sources, len(labels) - len(known))
+
+
+def _table(path: Path, entry: RecordingsEntry) -> tuple[Sheet, str]:
+    """The table with one row for each recording, and its column of paths."""
+    if entry.pattern:
+        sheet = _folder(path, entry.pattern)
+        return sheet, sheet.names[-1]
+    assert entry.signal
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, which takes --pattern. --signal is for a manifest.")
+    sheet = read_manifest(path, entry, [entry.signal, entry.label, *entry.group])
+    return sheet, sheet.find(entry.signal, "signal")
+
+
+def read_manifest(path: Path, reading: Reading, names: Sequence[str]) -> Sheet:
+    """The other options of reading are for the recordings, which are often saved unlike it."""
+    own = Reading(sheet=reading.sheet, encoding=reading.encoding, missing=reading.missing)
+    return read_sheet(path, own, [name for name in names if not is_position(name)])
+
+
+def list_sources(
+    sheet: Sheet, column: str, folder: Path, rate: float | str | None, rpm: float | str | None
+) -> list[Source]:
+    """A column called `rate` or `rpm` counts without being named, unless a number is given."""
+    names = sheet.text(column)
+    if names.isna().any():
+        raise InputError(f"{sheet.where(names.isna().idxmax(), column)}: the file is not named.")
+    rates = _quantities(sheet, rate, _RATES, HERTZ)
+    speeds = _quantities(sheet, rpm, ["rpm"], RPM)
+    return [
+        Source(name=name, path=str(_find(folder, name)), rate=own_rate, rpm=speed)
+        for name, own_rate, speed in zip(names, rates, speeds, strict=True)
+    ]
+
+
+def _folder(folder: Path, pattern: str) -> Sheet:
+    if not folder.is_dir():
+        problem = "is a file, which takes --signal" if folder.exists() else "does not exist"
+        raise InputError(f"--pattern needs a folder, and {folder} {problem}.")
+    fits, others = fitting_files(folder, pattern)
+    if not fits:
+        held = listed(map(quoted, files_in(folder)), 3) or "no file"
+        raise InputError(
+            f"No file in {folder} fits the pattern {quoted(pattern)}. It holds {held}."
+        )
+    rows = pd.DataFrame([[*fields.values(), file] for file, fields in fits.items()], dtype="str")
+    sheet = named_sheet(f"The pattern {quoted(pattern)}", rows, [*next(iter(fits.values())), PATHS])
+    sheet.notices.clear()  # a field may be called as the column of paths is
+    if others:
+        message = (
+            f"Left out {counted(len(others), 'file')} that the pattern does not fit: "
+            f"{listed(map(quoted, others))}."
+        )
+        sheet.note("unmatched-files", [], message)
+    return sheet
+
+
+def _find(folder: Path, name: str) -> Path:
+    """A manifest that was written on Windows parts its folders with backslashes."""
+    return folder / (name if os.path.isfile(folder / name) else name.replace("\\", "/"))  # noqa: PTH113
+
+
+def _quantities(
+    sheet: Sheet, given: float | str | None, usual: Sequence[str], units: dict[str, float]
+) -> list[float | None]:
+    wanted = [given] if isinstance(given, str) else [] if given else usual
+    name = next(filter(None, map(sheet.named, wanted)), None)
+    if name is None:
+        return [None] * len(sheet.values)
+    parsed = numbers.parse(sheet, name)
+    values = parsed.values * units.get(parsed.unit.lower(), np.nan)
+    wrong = (parsed.values.notna() & ~values.between(0, np.inf, "neither")) | values.index.isin(
+        parsed.words.index
+    )
+    if given and wrong.any():
+        row = wrong.idxmax()
+        raise InputError(
+            f"{sheet.where(row, name)}: {quoted(sheet.text(name)[row])} is not a number above 0, "
+            f"bare or in {' or '.join(filter(None, units))}."
+        )
+    return [float(value) if value > 0 else None for value in values.mask(wrong)]

@@ -1,0 +1,147 @@
+"""One look at every file, to settle the channels, rate and window that they will all share."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from drivebench.core.config.datasets import Reading
+from drivebench.core.config.recordings import SHORTEST_WINDOW, RecordingsEntry, samples
+from drivebench.core.errors import InputError
+from drivebench.core.signal import Signal
+from drivebench.core.survey import Source, Survey
+from drivebench.core.words import quoted
+from drivebench.sources.recordings import channels
+from drivebench.sources.recordings.choice import (
+    Looks,
+    Trace,
+    choose_channels,
+    fastest_channels,
+    offered_signals,
+)
+from drivebench.sources.recordings.contents import Unusable, read_contents
+from drivebench.sources.recordings.listing import Listing
+from drivebench.sources.recordings.source import SAME_RATE, SPEED, rate_of
+
+USUAL_SECONDS = 0.2
+MOST_WINDOWS = 1_000_000
+MOST_SAMPLES = 4_000_000_000
+"""In all windows and channels together."""
+
+
+def survey(entry: RecordingsEntry, about: dict[str, Any] | None = None) -> Survey:
+    """Only one file is in memory at a time."""
+    listing, blind = Listing.read(Path(entry.path), entry), []
+    if entry.blind and entry.blind.path:
+        blind = Listing.read(Path(entry.blind.path), entry).sources
+    for source in (*listing.sources, *blind):
+        source.checksum = checksum(Path(source.path))
+    own = entry.model_dump(include=set(Reading.model_fields))
+    reading = Reading(**own | ({} if entry.pattern else {"sheet": None}))
+    clock = None if listing.keys.time else entry.time
+    looks, has_speed = _look(listing.sources, entry, reading, clock)
+    patterns, notices = choose_channels(looks, entry)
+    traces = fastest_channels(looks, patterns)
+    rate = _usual_rate(traces, entry)
+    lengths = np.array([trace.length * rate / trace.rate for trace in traces if trace.rate])
+    window, stride = _window(entry, rate, lengths, len(patterns))
+    if entry.orders and not (entry.rpm or has_speed):
+        raise InputError("--orders are multiples of the shaft's speed, so they need --rpm.")
+    signal = Signal(
+        channels=channels.titles(patterns),
+        rate=rate,
+        window=window,
+        stride=stride,
+        features=entry.features,
+        orders=entry.orders,
+        patterns=patterns,
+        path_column=entry.signal and listing.paths,
+        rate_from=entry.rate,
+        rpm_from=entry.rpm or ("rpm" if entry.orders else None),
+        clock=clock,
+        reading=reading,
+    )
+    return Survey(
+        entry=entry,
+        signal=signal,
+        sources=listing.sources,
+        blind=blind,
+        offered=offered_signals(looks),
+        notices=notices,
+        about=about or {},
+    )
+
+
+def checksum(path: Path) -> str:
+    try:
+        if not path.is_file():
+            return ""
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:  # reading it for its signals names the cause
+        return ""
+
+
+def _look(
+    sources: list[Source], entry: RecordingsEntry, reading: Reading, clock: str | None
+) -> tuple[Looks, bool]:
+    looks, problems, has_speed = {}, [], any(source.rpm for source in sources)
+    for source in sources:
+        try:
+            contents = read_contents(Path(source.path), reading, clock)
+        except Unusable as problem:
+            problems.append(f"{source.path}: {problem}")
+            continue
+        has_speed |= bool(contents.number(SPEED))
+        looks[source.path] = {
+            name: Trace(
+                len(values),
+                rate_of(contents, name, source, entry.rate),
+                bool(values.min() == values.max()),
+            )
+            for name, values in contents.signals.items()
+        }
+    if not looks:
+        raise InputError("\n".join([f"{entry.path}: no recording can be read.", *problems[:5]]))
+    return looks, has_speed
+
+
+def _usual_rate(traces: list[Trace], entry: RecordingsEntry) -> float:
+    """The commonest, or the lowest of those, since resampling upwards leaves bands empty."""
+    rates, counts = np.unique([trace.rate for trace in traces if trace.rate], return_counts=True)
+    if not len(rates):
+        named = (
+            f"No column or variable {quoted(entry.rate)} gives" if entry.rate else "Nothing gives"
+        )
+        raise InputError(
+            f"{entry.path}: {named} the rate at which the files were sampled. Give --rate, in "
+            "samples a second, or name the manifest's column or the files' variable that holds it."
+        )
+    near = [counts[np.abs(rates / rate - 1) <= SAME_RATE].sum() for rate in rates]
+    return float(rates[np.lexsort([rates, -counts, -np.array(near)])[0]])
+
+
+def _window(
+    entry: RecordingsEntry, rate: float, lengths: np.ndarray, width: int
+) -> tuple[int, int]:
+    usual = min(max(8, round(np.log2(USUAL_SECONDS * rate))), int(np.log2(np.median(lengths))))
+    window = samples(entry.window or 2**usual, rate)
+    stride = samples(entry.stride or window, rate)
+    if window < SHORTEST_WINDOW or stride < 1:
+        raise InputError(
+            f"At {rate:g} Hz, --window is {window} samples and --stride {stride}. A window needs "
+            f"{SHORTEST_WINDOW} or more, and a stride 1 or more."
+        )
+    if window > lengths.max():
+        raise InputError(
+            f"Every recording is shorter than a window of {window:,} samples: at {rate:g} Hz the "
+            f"longest has {lengths.max():,.0f}. Give a shorter --window."
+        )
+    count = int(((lengths[lengths >= window] - window) // stride + 1).sum())
+    if count > MOST_WINDOWS or count * window * width > MOST_SAMPLES:
+        raise InputError(
+            f"That would be {count:,} windows with {count * window * width:,} samples; the limits "
+            f"are {MOST_WINDOWS:,} and {MOST_SAMPLES:,}. Give a longer --stride."
+        )
+    return window, stride
