@@ -1,0 +1,133 @@
+"""How unfamiliar a sample is: its distance to the nearest training rows, where classes differ.
+
+A new fault tends to move the measurements that the known faults move. So the space is that of
+linear discriminant analysis, with each axis weighted by the share of its variance that is due to
+the classes. One more axis holds the distance from that space, for whatever else may happen.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from scipy import linalg
+from scipy.spatial import KDTree
+
+from drivebench.models.pipeline import MOST_CATEGORIES
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold
+
+FALSE_SHARE = 0.05
+"""The threshold calls this share of known, held-out samples unfamiliar."""
+NEIGHBOURS = 10
+ASIDE = 0.15
+"""The weight of the distance from the classes' space."""
+MOST_FITTED, MOST_POINTS, MOST_INPUTS, MOST_AXES = 30_000, 10_000, 150, 12
+
+
+class Inputs(BaseModel):
+    """From a table to numbers of like size: numeric columns, then a 0 or 1 for each category.
+
+    Far from the median a value counts by its logarithm, so that spikes do not set the axes.
+    """
+
+    centres: dict[str, float]
+    widths: dict[str, float]
+    categories: dict[str, list[str]]
+
+    @classmethod
+    def fit(cls, X: pd.DataFrame) -> Self:
+        numeric = X.select_dtypes("number")
+        low, centre, high = (row for _, row in numeric.quantile([0.25, 0.5, 0.75]).iterrows())
+        width = (high - low).where(high > low, numeric.std())
+        return cls(
+            centres=centre.fillna(0).to_dict(),
+            widths=width.where(width > 0, 1).to_dict(),
+            categories={
+                name: X[name].value_counts().index[:MOST_CATEGORIES].tolist()
+                for name in X.columns.drop(numeric.columns)
+            },
+        )
+
+    def __call__(self, X: pd.DataFrame) -> np.ndarray:
+        values = X[list(self.centres)].to_numpy(dtype=float) - list(self.centres.values())
+        values = np.nan_to_num(values / list(self.widths.values()))
+        flags = [X[name] == each for name, known in self.categories.items() for each in known]
+        return np.column_stack([np.arcsinh(values), *flags])
+
+
+class Detector(BaseModel):
+    inputs: Inputs
+    kept: list[int]
+    centre: list[float]
+    axes: list[list[float]]
+    """Along each, the spread within classes is 1. The first ones tell the classes apart best."""
+    weights: list[float]
+    """Of the first axes."""
+    points: list[list[float]] = []
+    threshold: float = 1
+
+    @classmethod
+    def fit(cls, X: pd.DataFrame, y: np.ndarray) -> Self:
+        rows = _evenly(y, MOST_FITTED)
+        X, (_, y) = X.iloc[rows], np.unique(y[rows], return_inverse=True)
+        inputs = Inputs.fit(X)
+        values = inputs(X)
+        means = pd.DataFrame(values).groupby(y).mean().to_numpy()
+        telling = means.var(axis=0) / (values.var(axis=0) + 1e-12)
+        kept = np.sort(np.argsort(-telling, kind="stable")[:MOST_INPUTS])
+        values, means = values[:, kept], means[:, kept]
+        within, between = (_scatter(each) for each in (values - means[y], means - means.mean(0)))
+        # With few rows for so many columns, some directions would seem to have no spread at all.
+        ridge = (len(kept) / len(y)) ** 2 * values.var(axis=0) + 1e-8
+        ratios, axes = linalg.eigh(between, within + np.diag(ridge))
+        ratios = ratios[::-1][: min(len(means) - 1, MOST_AXES)].clip(0)
+        detector = cls(
+            inputs=inputs,
+            kept=kept.tolist(),
+            centre=values.mean(axis=0).tolist(),
+            axes=axes[:, ::-1].tolist(),
+            weights=(ratios / (1 + ratios)).tolist(),
+        )
+        detector.points = detector._place(X.iloc[_evenly(y, MOST_POINTS)]).round(4).tolist()
+        return detector
+
+    def score(self, X: pd.DataFrame) -> np.ndarray:
+        """In units of the threshold, so that a sample above 1 is unfamiliar."""
+        nearest = range(1, min(NEIGHBOURS, len(self.points)) + 1)
+        distances, _ = KDTree(self.points).query(self._place(X), list(nearest))
+        return distances.mean(axis=1) / self.threshold
+
+    def _place(self, X: pd.DataFrame) -> np.ndarray:
+        along = (self.inputs(X)[:, self.kept] - self.centre) @ np.array(self.axes)
+        first, rest = np.hsplit(along, [len(self.weights)])
+        return np.column_stack([first * self.weights, ASIDE * np.linalg.norm(rest, axis=1)])
+
+
+def calibrated(data: Dataset, columns: Sequence[str], folds: Iterable[Fold]) -> Detector:
+    """Fitted on all rows, with a threshold from rows that the detector of their fold never saw."""
+    X = data.X[list(columns)]
+    scores = [
+        Detector.fit(X.iloc[fold.train], data.y[fold.train]).score(X.iloc[fold.test])
+        for fold in folds
+    ]
+    detector = Detector.fit(X, data.y)
+    detector.threshold = threshold(np.concatenate(scores))
+    return detector
+
+
+def threshold(known: np.ndarray) -> float:
+    """It is above 0 even if the rows repeat each other, and above rounding in the stored points."""
+    return max(float(np.quantile(known, 1 - FALSE_SHARE, method="higher")), 1e-3)
+
+
+def _scatter(deviations: np.ndarray) -> np.ndarray:
+    return deviations.T @ deviations / len(deviations)
+
+
+def _evenly(y: np.ndarray, most: int) -> np.ndarray:
+    """At most so many positions. Only the larger classes are thinned."""
+    shuffled = np.random.default_rng(0).permutation(len(y))
+    depth = pd.Series(y[shuffled]).groupby(y[shuffled]).cumcount().to_numpy()
+    return np.sort(shuffled[np.argsort(depth, kind="stable")[:most]])
