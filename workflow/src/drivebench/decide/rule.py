@@ -8,7 +8,9 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from drivebench.decide.held_out import HeldOut, Kind, one_hot
+from drivebench.evaluate.answers import Answers
 
+Costs = list[list[float]] | None
 LOWEST_FLOOR = 1e-6
 PRIOR = 0.05
 """Pulls the calibration towards changing nothing. It matters only if mistakes are very few."""
@@ -51,6 +53,12 @@ class Rule(BaseModel):
         costs = np.array(self.costs)
         return costs + 1e-6 * costs[costs > 0].min() * (1 - np.eye(len(costs)))
 
+    def values(self, answers: Answers) -> np.ndarray:
+        """A model's answers, in the form that the rule was fitted on."""
+        if self.kind == "label" or answers.values is None:
+            return one_hot(answers.prediction, len(self.costs))
+        return answers.values
+
     def chances(self, values: np.ndarray) -> np.ndarray:
         """Calibrated probabilities."""
         return softmax(self.scale * self._inputs(values) + self.offsets, axis=1)
@@ -70,6 +78,10 @@ def cross_fitted(held: HeldOut, costs: list[list[float]]) -> tuple[np.ndarray, n
         chances[own] = rule.chances(held.values[own])
         chosen[own] = rule.choose(chances[own])
     return chosen, chances
+
+
+def mean_cost(held: HeldOut, costs: list[list[float]]) -> float:
+    return float(np.array(costs)[held.truth, cross_fitted(held, costs)[0]].mean())
 
 
 def _calibration(z: np.ndarray, truth: np.ndarray) -> np.ndarray:
