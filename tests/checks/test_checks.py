@@ -66,6 +66,29 @@ def test_a_column_that_gives_the_label_away(check, table, random, kind):
     assert check(table, "--ignore=repair") == {}
 
 
+@pytest.mark.parametrize(
+    ("column", "marker"),
+    [
+        *(("a", marker) for marker in (-9999, -999, -999.9, 32767, 65535, 9.9e37, -9.9e37)),
+        ("a", float(np.finfo("float32").max)),
+        ("a", float(np.finfo("float64").max)),
+        ("speed", -999),
+    ],
+)
+def test_a_marker_for_no_reading_and_the_option_that_it_advises(check, table, column, marker):
+    table.loc[[3, 77, 100], column] = marker
+    warning, *others = check(table, key="message").items()
+    assert warning[0] == "sentinel-value" and not others
+    assert f"{column!r} holds" in warning[1] and "3 rows" in warning[1]
+    assert check(table, warning[1].split()[-1].rstrip(".")) == {"missing-values": [column]}
+
+
+@pytest.mark.parametrize(("marker", "low"), [(9999, 5000), (-999, -900), (32767, 27_000)])
+def test_a_marker_among_its_columns_values_is_a_measurement(check, table, random, marker, low):
+    table["a"] = np.r_[marker, random.uniform(low, low + 4900, ROWS - 1)]
+    assert check(table) == {}
+
+
 def test_flags_that_give_the_label_away_together(check, table, random):
     table = table.assign(worn=Y == 1, night=random.random(ROWS) < 0.5, bent=Y == 2)
     assert check(table) == {"leaking-column": ["worn", "bent"]}

@@ -24,6 +24,9 @@ def test_json_holds_what_was_understood(path):
         "classes": {"inner race": 4, "Lüfter": 3, "ok": 4},
         "group": "machine",
         "groups": 2,
+        "levels": {},
+        "recording": None,
+        "recording_count": None,
         "time": None,
         "features": ["I [A]", "µ/°C", "load"],
         "left_out": {"bench": "only one value", "machine": "the group"},
@@ -49,7 +52,7 @@ def test_the_text_shows_rows_classes_features_and_warnings(path):
     assert "  rare-class: " in out and "  few-groups: " in out
 
 
-def test_a_cell_cannot_steer_the_terminal(tmp_path):
+def test_a_value_cannot_steer_the_terminal(tmp_path):
     _, out, _ = inspect(write(tmp_path, clean().replace("ok", "\x1b[31mok")))
     assert "\x1b" not in out and r"\x1b[31mok" in out
 

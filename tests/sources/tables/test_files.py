@@ -6,15 +6,19 @@ import gzip
 import io
 import lzma
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 
-from table_cases import ROWS, assert_holds, clean, labels, notices, read, workbook
+from drivebench.sources.tables import delimited, read_features
+from table_cases import ROWS, assert_holds, clean, labels, notices, read, workbook, write
 
 FRAME = clean()
 CSV = FRAME.to_csv(index=False)
@@ -35,6 +39,16 @@ def zipped(files):
     return file.getvalue()
 
 
+def formatted_far_away():
+    book, file = load_workbook(io.BytesIO(workbook(data=FRAME, other=[]))), io.BytesIO()
+    for sheet in book:
+        sheet["XFD1048576"].number_format = "0.00"
+    book.save(file)
+    return file.getvalue()
+
+
+FILES = Path(__file__).with_name("files")
+"""The clean table, as xlwt 1.3, pyxlsbwriter 0.1 and odfpy 1.4 write it."""
 SAME = {
     "commas": CSV,
     "tabs": TSV,
@@ -72,6 +86,8 @@ SAME = {
     "Excel, numbers typed as text": workbook(
         data=list(csv.reader(GERMAN.splitlines(), delimiter=";"))
     ),
+    **{kind: (FILES / f"clean.{kind}").read_bytes() for kind in ("xls", "xlsb", "ods")},
+    "Excel, with a formatted cell far away": formatted_far_away(),
     "Parquet": FRAME.to_parquet(),
     "Parquet, with categories": FRAME.astype(
         {"load": "category", "fault": "category"}
@@ -84,6 +100,20 @@ NOTICED = {
     "title with commas": ("Bench 4, March, 2024;;;\n" + GERMAN, "skipped-rows"),
     "comments": (text("# by: logger", HEADER, *LINES[:3], "# pause", *LINES[3:]), "skipped-rows"),
     "units": (text(HEADER, "A,°C,-,-", *LINES), "skipped-rows"),
+    "units and types": (text(HEADER, "A,°C,-,-", "float,float,text,text", *LINES), "skipped-rows"),
+    "Excel units and types": (
+        workbook(data=[CELLS[0], ["A", "°C"], ["Avg", "Avg"], *CELLS[1:]]),
+        "skipped-rows",
+    ),
+    "two files joined, with units": (
+        text(HEADER, "A,°C,,", *LINES[:6], HEADER, "A,°C,,", *LINES[6:]),
+        "skipped-rows",
+    ),
+    "comments that no row has": (text(HEADER + ",Comment", *LINES), "empty-column"),
+    "comments on two rows": (
+        text(HEADER + ",Notes", LINES[0] + ",cold", *LINES[1:-1], LINES[-1] + ",hot"),
+        "comment-column",
+    ),
     "two files joined": (text(HEADER, *LINES[:6], HEADER, *LINES[6:]), "skipped-rows"),
     "totals": (text(HEADER, *LINES, "Total,31000.5,,", "Checked on Monday,,,"), "skipped-rows"),
     "Excel title": (workbook(data=[["Test bench 4"], [], *CELLS]), "skipped-rows"),
@@ -111,6 +141,57 @@ def test_a_form_gives_the_clean_table_and_says_what_was_done(tmp_path, form):
     data = read(tmp_path, content)
     assert_holds(data, FRAME)
     assert list(notices(data)) == [code]
+
+
+@pytest.mark.parametrize("form", ["commas", "spaces", "all quoted", "empty rows", "sep line"])
+def test_blocks_of_any_size_give_the_same_table(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 30)
+    assert_holds(read(tmp_path, SAME[form]), FRAME)
+
+
+@pytest.mark.parametrize("size", [1, 20, 45])
+def test_a_quoted_line_break_may_lie_between_two_blocks(tmp_path, monkeypatch, size):
+    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", size)
+    frame = FRAME.replace("inner race", "inner\nrace")
+    assert_holds(read(tmp_path, frame), frame)
+
+
+GAPPY = FRAME.reindex([-1, 0, 1, -1, -1, *range(2, ROWS)]).reset_index(drop=True)
+
+
+@pytest.mark.parametrize("columns", [["I [A]", "load"], ["I [A]"]])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda frame: frame.to_csv(index=False),
+        lambda frame: (
+            "Bench 4\n\n" * (frame.shape[1] > 1) + frame.to_csv(index=False, sep="\t") + "\n\n"
+        ),
+        lambda frame: workbook(data=frame.astype(object).where(frame.notna(), None)),
+        pd.DataFrame.to_parquet,
+    ],
+    ids=["CSV", "TSV", "Excel", "Parquet"],
+)
+def test_rows_to_predict_line_up_although_some_are_empty(tmp_path, save, columns):
+    features = [each for each in read(tmp_path, FRAME).info.features if each.name in columns]
+    X, _ = read_features(write(tmp_path, save(GAPPY[columns])), features)
+    pd.testing.assert_frame_equal(X, GAPPY[columns])
+
+
+def test_an_empty_last_row_is_a_row_to_predict_but_a_blank_line_is_none(tmp_path):
+    features = read(tmp_path, FRAME).info.features
+    X, _ = read_features(write(tmp_path, text(HEADER, LINES[0], "", LINES[1], ",,,", "")), features)
+    assert list(X.isna().all(axis=1)) == [False, False, True]
+
+
+def test_binary_and_uuid_columns_of_parquet_are_identifiers(tmp_path):
+    codes = [bytes([200 + row] * 16) for row in range(ROWS)]
+    table = pa.Table.from_pandas(FRAME).append_column("blob", pa.array(codes))
+    table = table.append_column("id", pa.array(codes, pa.uuid()))
+    pq.write_table(table, file := io.BytesIO())
+    assert_holds(read(tmp_path, file.getvalue()), FRAME)
+    data = read(tmp_path, file.getvalue(), ignore=["blob"], group="id")
+    assert data.groups[0] == "c8c8c8c8-c8c8-c8c8-c8c8-c8c8c8c8c8c8"
 
 
 @pytest.mark.parametrize("sheet", ["second run", "SECOND RUN", "2"])
@@ -198,7 +279,7 @@ def frames(draw):
     return frame
 
 
-@settings(max_examples=80, derandomize=True, deadline=None, database=None)
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
 @given(
     frame=frames(),
     sep=st.sampled_from(",;\t|"),

@@ -8,6 +8,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 
 from drivebench.sources.tables import limits
 from support import ROOT
@@ -22,6 +23,13 @@ def archive(*names):
     with zipfile.ZipFile(file := io.BytesIO(), "w") as zipped:
         for name in names:
             zipped.writestr(name, CSV)
+    return file.getvalue()
+
+
+def far_value():
+    book, file = load_workbook(io.BytesIO(TWO_SHEETS)), io.BytesIO()
+    book["first"]["XFD1048576"] = 1
+    book.save(file)
     return file.getvalue()
 
 
@@ -44,7 +52,21 @@ CASES = {
     "web page": ("<!DOCTYPE html>\n<p>a,b</p>", "", "HTML"),
     "JSON": (FRAME.to_json(orient="records"), "", "JSON"),
     "LFS pointer": ("version https://git-lfs.github.com/spec/v1\n", "", "Git LFS"),
-    "ARFF": ("% made by Weka\n@RELATION drives\n", "", "ARFF"),
+    "ARFF without data": ("% made by Weka\n@RELATION drives\n", "", "no rows of data"),
+    "short ARFF row": (
+        "@relation r\n@attribute x real\n@attribute y real\n@data\n1",
+        "",
+        "line 5: 1 value, but",
+    ),
+    "nested ARFF": ("@relation r\n@attribute x relational\n", "", "line 2: only attributes"),
+    "another encoding": (
+        CSV.encode("cp1252"),
+        "--encoding utf-8",
+        "line 1: the byte 0xB5 is not utf-8",
+    ),
+    "one bad byte": (CSV.encode() + b"1,2,low,\xff", "--encoding utf-8", "line 14: the byte 0xFF"),
+    "a column too few in every row": (CSV.replace("load", "load,kN", 1), "", "line 2: 4 values"),
+    "a value far away": (far_value(), "", "limit of 100,000,000 values"),
     "UTF-16 without its mark": ("x,fault\n1,a\n2,b\n".encode("utf-16-le"), "", "--encoding"),
     "cut gzip": (gzip.compress(CSV.encode())[:-20], "", "damaged"),
     "cut workbook": (TWO_SHEETS[:-200], "", "damaged"),
@@ -121,6 +143,12 @@ def test_the_size_limit_holds_for_what_a_file_unpacks_to(tmp_path, monkeypatch):
 def test_the_limit_on_values_holds_in_each_format(tmp_path, monkeypatch, content):
     monkeypatch.setattr(limits, "MOST_VALUES", 40)
     assert "limit of 40 values" in refusal(write(tmp_path, content))
+
+
+def test_text_with_too_many_values_is_refused_before_it_is_decoded(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_VALUES", 40)
+    path = write(tmp_path, CSV.encode("cp1252"))
+    assert "limit of 40 values" in refusal(path, "--encoding=utf-8")
 
 
 def test_the_docs_state_the_limits():

@@ -1,14 +1,16 @@
 """What the values mean: numbers, gaps, categories, labels and times."""
 
+import io
 import unicodedata
 
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 
-from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.datasets import Reading, TableEntry
 from drivebench.core.errors import InputError
-from drivebench.sources.tables import conform, read_features, read_like
+from drivebench.sources.tables import conform, read_features, read_like, read_rows
 from table_cases import ROWS, assert_holds, clean, labels, notices, read, workbook, write
 
 NAN = np.nan
@@ -28,6 +30,8 @@ def having(**columns):
         (["1 234,5", "2\u202f000", "3"], [1234.5, 2000, 3]),
         (["1'234.5", "2"], [1234.5, 2]),
         (["−2", "(3.5)", "4-", "１２"], [-2, -3.5, -4, 12]),
+        (["+ 0.5", "-  2", "3"], [0.5, -2, 3]),
+        (["4.275D+00", "-5.7d-2", "1.5D3", "2D+01"], [4.275, -0.057, 1500, 20]),
         (["true", "FALSE", "WAHR", ""], [1, 0, 1, NAN]),
         (["1", "2", "", "inf", "-Infinity", "1e999"], [1, 2, *[NAN] * 4]),
         (["1", "2", "NA", "nan", "null", "None", "?", "-", "#N/A", "#DIV/0!"], [1, 2, *[NAN] * 8]),
@@ -263,6 +267,51 @@ def test_dates_give_the_seconds_between_rows(tmp_path, form):
     save = {"Excel": lambda: workbook(data=frame), "Parquet": frame.to_parquet}
     data = read(tmp_path, save.get(form, frame.copy)(), time="t")
     assert list(data.time - data.time.min()) == list(hours * 3600)
+
+
+@pytest.mark.parametrize("form", ["[h]:mm:ss", "h:mm:ss", "pandas", "Parquet"])
+def test_durations_may_pass_a_day(tmp_path, form):
+    seconds = [1800, 86_399, 86_400, 93_600.5, 400_000, 3_000_000] * 2
+    frame = clean().assign(t=pd.to_timedelta(seconds, "s").as_unit("ms"))
+    if ":" in form:
+        book = load_workbook(io.BytesIO(workbook(data=frame.assign(t=np.divide(seconds, 86_400)))))
+        for cell in book.active["E"]:
+            cell.number_format = form
+        book.save(tmp_path / "book")
+        frame = (tmp_path / "book").read_bytes()
+    times = read(tmp_path, frame.to_parquet() if form == "Parquet" else frame, time="t").time
+    assert times / times[0] == pytest.approx(np.divide(seconds, 1800), rel=1e-9)
+
+
+def test_codes_with_a_d_are_no_fortran_numbers(tmp_path):
+    assert list(read(tmp_path, having(x=["1D2", "3D1"])).X["x"][:2]) == ["1D2", "3D1"]
+
+
+@pytest.mark.parametrize("label", ["Lüfter,inner race,ok", ["ok", "inner race", "Lüfter"], "4,5,6"])
+@pytest.mark.parametrize("kind", [int, bool])
+def test_each_class_may_have_a_column_of_its_own(tmp_path, label, kind):
+    flags = pd.get_dummies(clean(), columns=["fault"], prefix="", prefix_sep="", dtype=kind)
+    data = read(tmp_path, flags, label=label)
+    assert_holds(data, clean())
+    entry = TableEntry(path="t.csv", label=label)
+    assert list(read_like(write(tmp_path, flags[::-1]), entry, data.info).y) == list(data.y[::-1])
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [("0,0", "none of them"), ("1,1", "in 'a' and 'b'"), ("0,2", "'2' is neither")],
+)
+def test_a_row_without_exactly_one_flag_is_named(tmp_path, row, cause):
+    with pytest.raises(InputError, match=rf"data row 3 \(line 4\).*{cause}"):
+        read(tmp_path, f"x,a,b\n1,0,1\n2,1,0\n3,{row}\n", label="a,b")
+
+
+def test_other_columns_of_rows_to_predict_stay_as_written(tmp_path):
+    frame = having(id=["007", "1.50", "NA", ""])
+    sheet = read_rows(
+        write(tmp_path, frame, "new.csv"), read(tmp_path, clean()).info.features, Reading()
+    )
+    assert list(sheet.verbatim("id")) == list(frame["id"])
 
 
 def test_clock_times_are_seconds(tmp_path):

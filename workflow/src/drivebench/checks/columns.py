@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.core.info import Notice
-from drivebench.core.words import listed, quoted
+from drivebench.core.words import counted, listed, quoted
 from drivebench.records.dataset import Dataset
 
 LEAK = 0.95
@@ -15,6 +15,50 @@ LEAK = 0.95
 LEAST_ROWS, LEAST_CLASS_ROWS = 20, 4
 SAMPLE_ROWS, MOST_SUSPECTS = 6000, 30
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|uid|udi|idx|index|serial|no|nr)\.?$)|[a-z]I[Dd]$")
+_MARKERS = np.array(
+    [sign * (10**n - tail) for sign in (1, -1) for n in range(3, 11) for tail in (1, 0.1, 0.01)]
+    + [-99, -99.9, -99.99, -999.25, -127, 6999, -6999, 7999, -7999, 8888, -8888, -32767]
+    + [edge for bits in (16, 24, 32) for edge in (2**bits - 1, 2**bits / 2 - 1, -(2**bits) / 2)]
+)
+"""What loggers write for no reading. So does any size from `HUGE`, such as SCPI's 9.9E+37."""
+HUGE = 1e20
+
+
+def sentinel_values(data: Dataset) -> Iterator[Notice]:
+    for name, column in data.X.select_dtypes("number").items():
+        if not _is_marker(np.array([column.min(), column.max()])).any():
+            continue
+        values = column.dropna().to_numpy()
+        marked = _is_marker(values)
+        if marked.all():
+            continue
+        low, lower, upper, high = np.quantile(values[~marked], [0, 0.01, 0.99, 1])
+        reach = 2 * (upper - lower)
+        # Among readings that are never negative, any negative marker stands out.
+        far = (values < low - reach) | (values > high + reach) | ((values < 0) & (low >= 0))
+        if len(found := values[marked & far]):
+            words = list(
+                dict.fromkeys(
+                    f"{value:.15g}" if abs(value) < HUGE else repr(float(value))
+                    for value in np.unique(found)
+                )
+            )[:5]
+            yield Notice(
+                code="sentinel-value",
+                columns=[name],
+                message=(
+                    f"{quoted(name)} holds {listed(words)} in {counted(len(found), 'row')}, far "
+                    f"from its other values ({low:.6g} to {high:.6g}). Instruments write that for "
+                    "no reading or an overload, and taken as a measurement it can ruin the "
+                    f"scaling. If so, run again with --missing={','.join(words)}."
+                ),
+            )
+
+
+def _is_marker(values: np.ndarray) -> np.ndarray:
+    """In single precision, since files store 999.9 in either."""
+    single = np.clip(values, -HUGE, HUGE).astype(np.float32)
+    return np.isin(single, _MARKERS.astype(np.float32)) | (abs(values) >= HUGE)
 
 
 def index_columns(data: Dataset) -> Iterator[Notice]:
@@ -34,6 +78,7 @@ def index_columns(data: Dataset) -> Iterator[Notice]:
 def _index_kind(name: str, values: np.ndarray) -> str:
     if len(values) < LEAST_ROWS:
         return ""
+    values = np.clip(values, -1e300, 1e300)  # or their differences could overflow
     steps = np.diff(values)
     usual = np.median(steps)
     if usual and np.isclose(steps, usual, rtol=1e-4, atol=0).mean() >= 0.85:
@@ -72,16 +117,17 @@ def leaking_columns(data: Dataset) -> Iterator[Notice]:
 def _leak(names: list[str], score: float) -> Notice:
     who = listed(map(quoted, names), most=8)
     claim, it = (
-        (f"{who} alone all but gives", "it is")
+        (f"{who} alone tells", "it is")
         if len(names) == 1
-        else (f"The flags {who} together all but give", "they are")
+        else (f"The flags {who} together tell", "they are")
     )
     return Notice(
         code="leaking-column",
         columns=names,
         message=(
-            f"{claim} the label away ({score:.1%} balanced accuracy on held-out rows). If {it} "
-            "only known after the diagnosis, the scores will not hold in use: run again with "
+            f"{claim} the classes apart ({score:.1%} balanced accuracy on held-out rows). An "
+            f"excellent sensor does that too: if {it} measured before the diagnosis, all is well. "
+            f"If {it} only known afterwards, the scores will not hold in use: run again with "
             "--ignore."
         ),
     )

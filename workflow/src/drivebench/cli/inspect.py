@@ -59,6 +59,9 @@ def _facts(data: Dataset, folds: int) -> dict[str, Any]:
         "classes": info.classes,
         "group": info.group,
         "groups": None if data.groups is None else len(set(data.groups)),
+        "levels": {name: len(set(groups)) for name, groups in data.levels.items()},
+        "recording": info.recording,
+        "recording_count": None if data.recordings is None else len(set(data.recordings)),
         "time": info.time,
         "features": list(columns),
         "feature_details": columns,
@@ -75,6 +78,8 @@ def _lines(source: str, facts: dict[str, Any]) -> Iterator[str]:
         counted(len(features), "feature"),
         counted(len(classes), "class", "classes"),
         *([counted(facts["groups"], "group")] if facts["group"] else []),
+        *(f"{count:,} by {name}" for name, count in facts["levels"].items()),
+        *([counted(facts["recording_count"], "recording")] if facts["recording"] else []),
     ]
     yield f"{source}: {', '.join(parts)}"
     digits = len(f"{max(classes.values()):,}")

@@ -1,6 +1,5 @@
 """The options that say how a table is read. Each follows from a field of the config."""
 
-import csv
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator
 from itertools import groupby
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from drivebench.core.config.base import Flag, Settings
+from drivebench.core.config.base import column_names as column_names
 from drivebench.core.config.datasets import Reading, TableEntry
 from drivebench.core.errors import InputError
 
@@ -63,12 +63,6 @@ def settings_from(args: Namespace, model: type[S], **fixed: Any) -> S:
         first = invalid.errors()[0]
         place = f"{_option(str(first['loc'][0]))}: " if first["loc"] else ""
         raise InputError(f"{place}{first['msg'].removeprefix('Value error, ')}.") from None
-
-
-def column_names(text: str) -> list[str]:
-    """Names between commas. One that holds a comma is put in double quotes, as in a CSV file."""
-    names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
-    return [name.strip() for name in names if name.strip()]
 
 
 def _fields(model: type) -> dict[str, FieldInfo]:

@@ -1,5 +1,6 @@
 """What every part of the config is made of."""
 
+import csv
 import math
 import re
 from dataclasses import dataclass
@@ -47,6 +48,18 @@ class Flag:
     metavar: str | None = None
     repeated: bool = False
     """Each item of the list takes a flag of its own, so that a comma is part of a name."""
+
+
+def column_names(text: str) -> list[str]:
+    """Names between commas. One that holds a comma is put in double quotes, as in a CSV file."""
+    names = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return [name.strip() for name in names if name.strip()]
+
+
+def join_names(names: list[str]) -> str:
+    return ",".join(
+        n if {",", '"'}.isdisjoint(n) else '"' + n.replace('"', '""') + '"' for n in names
+    )
 
 
 class Settings(BaseModel):

@@ -14,7 +14,7 @@ from pydantic import (
 )
 from pydantic import model_validator as validator
 
-from drivebench.core.config.base import Flag, OneOrMore, Settings, Value
+from drivebench.core.config.base import Flag, OneOrMore, Settings, Value, join_names
 
 
 class Blind(Settings):
@@ -74,7 +74,7 @@ class TableEntry(Reading):
     path: str
     """The file. A relative path starts at the folder that holds the Snakefile."""
     label: Annotated[str, Flag("COL")]
-    """The column to predict."""
+    """The column to predict. If each class has a column of 0 and 1, name them all: `A,B,C`."""
     name: str = ""
     """Names the results and the report. By default, the file's stem."""
     group: Annotated[OneOrMore, Flag("COL", repeated=True)] = []
@@ -93,6 +93,13 @@ class TableEntry(Reading):
     """Columns to treat as categories, although they hold numbers."""
     blind: Blind | None = None
     """A blind test set."""
+
+    @field_validator("label", mode="before", json_schema_input_type=str | list[str])
+    @classmethod
+    def _one_text(cls, label: Any) -> Any:
+        if isinstance(label, list):
+            return join_names(list(map(str, label))) if len(label) != 1 else label[0]
+        return label
 
     def files(self) -> list[str]:
         """The paths that reading needs."""

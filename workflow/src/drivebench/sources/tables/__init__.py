@@ -1,6 +1,7 @@
 """The user's own tables. See docs/tables.md.
 
-files -> delimited, workbook -> layout -> sheet -> labels, features, keys -> dataset, matching
+files -> text, delimited, arff, workbook -> grid -> layout -> sheet
+sheet -> labels, features, keys -> dataset, matching
 """
 
 from drivebench.sources.tables.dataset import read_dataset, read_like

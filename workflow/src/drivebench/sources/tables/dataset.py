@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from drivebench.core.config.base import column_names, join_names
 from drivebench.core.config.datasets import Reading, TableEntry
 from drivebench.core.errors import InputError
 from drivebench.core.info import DatasetInfo
@@ -14,38 +15,49 @@ from drivebench.records.dataset import Dataset
 from drivebench.sources.tables.features import choose_features, describe
 from drivebench.sources.tables.files import read_sheet
 from drivebench.sources.tables.keys import Keys
-from drivebench.sources.tables.labels import canonical, count_classes, read_labels
+from drivebench.sources.tables.labels import canonical, count_classes, label_columns, read_labels
 from drivebench.sources.tables.matching import match
 from drivebench.sources.tables.sheet import is_position
 
 
 def read_dataset(entry: TableEntry) -> Dataset:
     path = Path(entry.path)
-    given = [name for name in (entry.label, *entry.group, entry.recording, entry.time) if name]
+    given = [
+        name
+        for name in (
+            entry.label,
+            *column_names(entry.label),
+            *entry.group,
+            entry.recording,
+            entry.time,
+        )
+        if name
+    ]
     sheet = read_sheet(path, entry, [name for name in given if not is_position(name)])
     if sheet.values.shape[1] == 1:
         raise InputError(
             f"{sheet.source} is no table: it has a single column. If it should have more, say "
             "what stands between the values with --separator."
         )
-    label = sheet.find(entry.label, "label")
+    label = join_names(flags) if len(flags := label_columns(sheet, entry.label)) > 1 else flags[0]
     keys = Keys.find(sheet, entry)
     ignored = [sheet.find(name, "ignored") for name in entry.ignore]
     categorical = {sheet.find(name, "categorical") for name in entry.categorical}
     # Within a group, each class may well be one recording.
     within = keys.groups and label not in keys.crossed
-    if label in (*keys.groups, keys.time, *ignored, None if within else keys.recording):
+    for name in {*keys.groups, keys.time, *ignored, None if within else keys.recording} & {*flags}:
         raise InputError(
-            f"{sheet.source}: {quoted(label)} is the label, so it cannot also be the group, the "
+            f"{sheet.source}: {quoted(name)} is the label, so it cannot also be the group, the "
             "recording, the time or ignored."
         )
 
-    labels = read_labels(sheet, label, literal=label in categorical)
-    classes = count_classes(sheet, label, labels, literal=label in categorical)
+    literal = label in categorical | sheet.categorical
+    labels = read_labels(sheet, label, literal)
+    classes = count_classes(sheet, label, labels, literal)
     sheet = sheet.keep(labels.notna().to_numpy())
     roles = dict.fromkeys(ignored, "ignored, as asked") | keys.roles()
     roles.pop(label, None)
-    names = [name for name in sheet.values if name != label and name not in roles]
+    names = [name for name in sheet.values if name not in flags and name not in roles]
     X, unfit = choose_features(sheet, names, categorical)
     left_out = {name: why for name in sheet.values if (why := roles.get(name) or unfit.get(name))}
     if X.empty:
@@ -77,8 +89,10 @@ def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
     if path.suffix.lower() != Path(entry.path).suffix.lower():
         reading = Reading(missing=entry.missing, header=entry.header)
     sheet = read_sheet(path, reading, [info.label, *(feature.name for feature in info.features)])
-    label = sheet.named(info.label) or sheet.find(info.label, "label")
-    labels = read_labels(sheet, label, literal=info.label in entry.categorical)
+    label = sheet.named(info.label) or info.label
+    labels = read_labels(
+        sheet, label, info.label in entry.categorical or label in sheet.categorical
+    )
     known = pd.Series(list(info.classes), dtype="str")
     spellings = dict(zip(canonical(known), known, strict=True))
     labels = canonical(labels).map(spellings).fillna(labels)

@@ -2,66 +2,109 @@
 
 import csv
 import io
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
+from typing import TextIO
 
-from bs4 import UnicodeDammit
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
 from drivebench.core.words import listed
-from drivebench.sources.tables.grid import Grid, collect
+from drivebench.sources.tables import limits
+from drivebench.sources.tables.grid import Block, Grid, block_of, collect
 from drivebench.sources.tables.numbers import is_number, table_mark
 
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # the refusal says it better
-
-_KINDS = "drivebench reads CSV, TSV, space-separated text, Excel and Parquet."
-_OTHER_FORMATS = {
-    r"%PDF": "a PDF document",
-    r"<[!?]|<(html|table|svg)\b": "HTML or XML",
-    r'\[?\s*\{\s*"|\[\s*\[': "JSON",
-    r"version https://git-lfs": "a Git LFS pointer",
-    r"(%.*\s+)*@relation\b": "ARFF",
-}
-_BINARY = re.compile(r"[\0-\x08\x0e-\x19]")
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 500_000
+BLOCK_CHARACTERS = 2_000_000
+_DECLARED = re.compile(r'"?sep=(.)"?$')
 
 
 def read(source: str, content: bytes, reading: Reading) -> Grid:
-    encodings = [reading.encoding] if reading.encoding else ["utf-8", "cp1252"]
-    decoded = UnicodeDammit(content, user_encodings=encodings)
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-    if text and (decoded.contains_replacement_characters or _is_binary(text[:2000])):
-        raise InputError(f"{source} is no table, or its text needs --encoding. {_KINDS}")
-    for pattern, kind in _OTHER_FORMATS.items():
-        if re.match(pattern, text[:2000].lstrip(), re.IGNORECASE):
-            raise InputError(f"{source} is no table: it looks like {kind}. {_KINDS}")
-
-    sample = io.StringIO(text[:_SAMPLE_CHARACTERS], newline=None).readlines()[:_SAMPLE_LINES]
-    declared = re.match(r'"?sep=(.)"?[\r\n]', text)
-    given = {"tab": "\t", "space": " "}.get(reading.separator or "", reading.separator)
-    separator = given or (declared[1] if declared else _separator(sample))
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")
-    padded = any(f'{separator} "' in line for line in sample)
-    joined: list[int] = []
-    rows = _rows(source, lines, separator, padded, joined)
-    if declared:
-        next(rows)
-    grid = collect(source, rows, separator)
+    """`content` is UTF-8."""
+    sample, joined = _sample(content), list[int]()
+    separator = _separator(sample, reading)
+    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
+    first = 1 + bool(sample and _DECLARED.match(sample[0]) and stream.readline())
+    grid = collect(source, _blocks(source, stream, first, separator, joined), separator)
     if joined:
         message = (
             f"A quoted value that starts in line {listed(map(str, joined))} takes in the lines "
             "after it. If those are rows of their own, remove the stray quotes."
         )
         grid.notices.append(Notice(code="joined-lines", message=message))
-    if not encoding.startswith("utf") and encoding != reading.encoding and not text.isascii():
-        message = f"The text was read as {encoding}. If names look wrong, give --encoding."
-        grid.notices.append(Notice(code="encoding", message=message))
     return replace(grid, decimal=table_mark(grid.values) or _assumed_mark(grid))
+
+
+def check_size(source: str, content: bytes, reading: Reading) -> None:
+    """Refuse too many values by counting line ends and separators, before any is read."""
+    if len(content) > limits.MOST_VALUES and (sample := _sample(content)):
+        mark, rows = _separator(sample, reading), content.count(b"\n")
+        width = int(np.median([len(line.split(mark.strip(" ") or None)) for line in sample]))
+        if rows * width > limits.MOST_VALUES:
+            limits.check_shape(source, min(rows * width, rows + content.count(mark.encode())), 1)
+
+
+def _sample(content: bytes) -> list[str]:
+    text = content[:500_000].decode("utf-8-sig", "replace")
+    return io.StringIO(text, newline=None).readlines()[:200]
+
+
+def _blocks(
+    source: str, stream: TextIO, line: int, separator: str, joined: list[int]
+) -> Iterator[Block]:
+    """PyArrow takes each stretch of equal rows. Python's `csv` takes one with a title or a flaw.
+
+    That is strict, because a quote that is never closed would swallow the rows after it. Two
+    stray quotes close each other: `joined` gets the lines where that may have happened.
+    """
+    while text := stream.read(BLOCK_CHARACTERS) + stream.readline():
+        end = line + text.count("\n", 0, -1) + 1
+        table = _regular(text, separator)
+        if table is not None and len(table) == end - line:
+            yield Block(table, np.arange(line, end), np.full(len(table), table.num_columns))
+            line = end
+            continue
+        reader = _reader(chain(io.StringIO(text), stream), separator, strict=True)
+        rows, first = {}, line
+        while line < end:
+            try:
+                row = rows[line] = next(reader)
+            except csv.Error as error:
+                problem = f"a value's quotes do not pair up, or it is too long ({error})"
+                raise InputError(f"{source}, line {line}: {problem}.") from None
+            start, line = line, first + reader.line_num  # type: ignore[attr-defined]
+            if line > start + 1 and any(
+                "\n" in value and value.count(separator) >= len(row) - 1 > 0 for value in row
+            ):
+                joined.append(start)
+        yield block_of(source, list(rows.values()), rows)
+
+
+def _regular(text: str, separator: str) -> pa.Table | None:
+    """None unless every row is as wide as the first, and its quotes are plain to see."""
+    if '"' in text and (separator == " " or text.count('"') % 2 or f'{separator} "' in text):
+        return None
+    data = text.encode()
+    if separator == " ":
+        data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))
+    with suppress(ValueError, csv.Error):
+        width = len(next(_reader([text.partition("\n")[0]], separator, strict=False)))
+        names = [str(place) for place in range(min(width, limits.MOST_COLUMNS) or 1)]
+        kinds = dict.fromkeys(names, pa.large_string())
+        return arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ParseOptions(delimiter=separator),
+            arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
+        )
+    return None
 
 
 def _assumed_mark(grid: Grid) -> str | None:
@@ -69,48 +112,25 @@ def _assumed_mark(grid: Grid) -> str | None:
     if grid.separator == ",":
         return "."
     forms = (r"-?[1-9][0-9]{0,2}", r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
-    mixed = (all(grid.values[p].str.fullmatch(form).any() for form in forms) for p in grid.values)
+    columns = (
+        column for _, column in grid.values.items() if column.str.contains(".", regex=False).any()
+    )
+    mixed = (all(column.str.fullmatch(form).any() for form in forms) for column in columns)
     return None if grid.separator == ";" or any(mixed) else "."
 
 
-def _is_binary(text: str) -> bool:
-    return len(_BINARY.findall(text)) > len(text) / 20
-
-
-def _reader(
-    lines: Iterable[str], separator: str, padded: bool, strict: bool
-) -> Iterator[list[str]]:
+def _reader(lines: Iterable[str], separator: str, strict: bool) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    skip = padded or separator == " "
-    return csv.reader(lines, delimiter=separator, skipinitialspace=skip, strict=strict)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _rows(
-    source: str, lines: Iterable[str], separator: str, padded: bool, joined: list[int]
-) -> Iterator[tuple[int, list[str]]]:
-    """Strictly, because a quote that is never closed would swallow the rows after it.
-
-    Two stray quotes close each other. `joined` gets the lines where that may have happened.
-    """
-    reader, line = _reader(lines, separator, padded, strict=True), 1
-    try:
-        for row in reader:
-            yield line, row
-            last = reader.line_num  # type: ignore[attr-defined]
-            if last > line and any(
-                "\n" in value and value.count(separator) >= len(row) - 1 > 0 for value in row
-            ):
-                joined.append(line)
-            line = last + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{source}, line {line}: a value's quotes do not pair up, or it is too long ({error})."
-        ) from None
-
-
-def _separator(sample: list[str]) -> str:
-    """The mark that cuts the lines most evenly, and into the most numbers."""
+def _separator(sample: list[str], reading: Reading) -> str:
+    """Unless it is given, the mark that cuts the lines most evenly, and into the most numbers."""
+    if reading.separator:
+        return {"tab": "\t", "space": " "}.get(reading.separator, reading.separator)
+    if sample and (declared := _DECLARED.match(sample[0])):
+        return declared[1]
     fits = {mark: _fit(sample, mark) for mark in "\t;|, "}
     even, numeric = fits.pop(" ")
     best = max(fits, key=lambda mark: fits[mark][0] * (1 + fits[mark][1]))
@@ -126,7 +146,7 @@ def _fit(sample: list[str], mark: str) -> tuple[float, float]:
     lines = [line for line in sample if line.strip()]
     lines = [line for line in lines if not line.startswith("#")] or lines
     try:
-        rows = list(_reader(lines, mark, padded=True, strict=False))
+        rows = list(_reader(lines, mark, strict=False))
     except csv.Error:
         return 0, 0
     counts = Counter(len(row) for row in rows if len(row) > 1)

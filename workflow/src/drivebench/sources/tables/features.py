@@ -11,7 +11,7 @@ from drivebench.core.info import Feature
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables import numbers
 from drivebench.sources.tables.labels import canonical, note_lookalikes
-from drivebench.sources.tables.sheet import Sheet
+from drivebench.sources.tables.sheet import REMARKS, Sheet
 from drivebench.sources.tables.times import are_dates
 
 _LEFT_OUT = {
@@ -22,9 +22,14 @@ _LEFT_OUT = {
         "text that seldom repeats, like an identifier",
         " To keep one, name it with --categorical; if it names the recording, with --group.",
     ),
-    "index-column": ("an unnamed row index", " To keep it, give it a name."),
+    "index-column": (
+        "a row index that a program added",
+        " To keep one, give it a name of your own.",
+    ),
+    "comment-column": ("comments on a few rows", " To keep one, name it with --categorical."),
 }
 _INDEX_NAME = re.compile(r"Unnamed: 0(\.\d+)?|__index_level_\d+__")
+_LOGGERS_COUNTER = re.compile(r"RECORD|X_Value( \(\d+\))?")
 
 
 def choose_features(
@@ -33,8 +38,9 @@ def choose_features(
     """The features' values, and the reason for each column that is left out."""
     kept, unfit = {}, defaultdict(list)
     for name in names:
-        values = categories(sheet, name) if name in categorical else _values(sheet, name)
-        if code := _flaw(sheet, name, values, chosen=name in categorical):
+        is_category = name in categorical or name in sheet.categorical
+        values = categories(sheet, name) if is_category else _values(sheet, name)
+        if code := _flaw(sheet, name, values, chosen=is_category):
             unfit[code].append(name)
         else:
             kept[name] = values
@@ -44,7 +50,7 @@ def choose_features(
         reason, advice = _LEFT_OUT[code]
         sheet.note(code, columns, f"Left out {listed(map(quoted, columns))}: {reason}.{advice}")
     reasons = {name: _LEFT_OUT[code][0] for code, columns in unfit.items() for name in columns}
-    return pd.DataFrame(kept, sheet.values.index), reasons
+    return pd.DataFrame(kept, sheet.values.index, copy=False), reasons
 
 
 def categories(sheet: Sheet, name: str) -> pd.Series:
@@ -55,7 +61,8 @@ def finite(sheet: Sheet, name: str, parsed: numbers.Numbers) -> pd.Series:
     if parsed.unit:
         message = f"{quoted(name)} was read as numbers, without the unit {quoted(parsed.unit)}."
         sheet.note("unit-in-cells", [name], message)
-    return parsed.values.where(np.isfinite(parsed.values))
+    infinite = np.isinf(parsed.values)
+    return parsed.values.mask(infinite) if infinite.any() else parsed.values
 
 
 def describe(sheet: Sheet, X: pd.DataFrame) -> list[Feature]:
@@ -109,6 +116,8 @@ def _flaw(sheet: Sheet, name: str, values: pd.Series, chosen: bool) -> str | Non
     if chosen:
         return None
     if is_text:
+        if REMARKS.fullmatch(name) and filled < len(values) / 2:
+            return "comment-column"
         if are_dates(values):
             return "date-column"
         distinct = values.nunique()
@@ -116,4 +125,5 @@ def _flaw(sheet: Sheet, name: str, values: pd.Series, chosen: bool) -> str | Non
         return "identifier-column" if scattered else None
     unnamed = name == sheet.values.columns[0] and not sheet.written[0] and any(sheet.written)
     is_index = _INDEX_NAME.fullmatch(name) or (unnamed and (values % 1 == 0).all())
-    return "index-column" if is_index else None
+    counts = _LOGGERS_COUNTER.fullmatch(name) and (values.diff() > 0).mean() > 0.8
+    return "index-column" if is_index or counts else None

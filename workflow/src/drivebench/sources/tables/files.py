@@ -7,6 +7,7 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -18,9 +19,10 @@ import pyarrow.parquet as pq
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.words import listed, quoted
-from drivebench.sources.tables import delimited, limits, workbook
+from drivebench.sources.tables import arff, delimited, limits, workbook
 from drivebench.sources.tables.layout import find_table
 from drivebench.sources.tables.sheet import Sheet, named_sheet
+from drivebench.sources.tables.text import as_utf8
 
 _PACKED: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -32,18 +34,31 @@ _ZIP, _OLD_EXCEL, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1\x15"
 _DAMAGED = (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
-def read_sheet(path: Path, reading: Reading, expected: Sequence[str] = ()) -> Sheet:
-    """Any table as named columns. `expected` are names that the header should hold."""
-    source = path.name
-    content = _content(path)
+def read_sheet(
+    path: Path, reading: Reading, expected: Sequence[str] = (), empty_rows: bool = False
+) -> Sheet:
+    """Any table as named columns. `expected` are names that help to find the header.
+
+    In text and workbooks, rows without any value are passed over unless `empty_rows` is set.
+    """
+    source, content = path.name, _content(path)
     if content.startswith((_ZIP, _OLD_EXCEL)):
-        sheet = find_table(workbook.read(source, content, reading, expected), reading, expected)
+        grid = workbook.read(source, content, reading, expected)
+        sheet = find_table(grid, reading, expected, empty_rows)
     elif reading.sheet:
         raise InputError(f"{source} is not an Excel workbook, so it has no sheets (--sheet).")
     elif content.startswith(_PARQUET):
         sheet = _parquet(source, content)
     else:
-        sheet = find_table(delimited.read(source, content, reading), reading, expected)
+        delimited.check_size(source, content, reading)
+        content, notices = as_utf8(source, content, reading.encoding)
+        if arff.START.match(content):
+            sheet = arff.read(source, content)
+        else:
+            sheet = find_table(
+                delimited.read(source, content, reading), reading, expected, empty_rows
+            )
+        sheet.notices.extend(notices)
     if sheet.values.empty:
         raise InputError(f"{source} has column names but no rows of data.")
     if reading.decimal:
@@ -109,15 +124,18 @@ def _parquet(source: str, content: bytes) -> Sheet:
     except (pa.ArrowException, OSError) as error:
         problem = str(error).partition("\n")[0]
         raise InputError(f"{source} cannot be read as Parquet: {problem}") from None
-    return named_sheet(source, pd.DataFrame(dict(enumerate(columns))), table.column_names)
+    return named_sheet(
+        source, pd.DataFrame(dict(enumerate(columns)), copy=False), table.column_names
+    )
 
 
 def _plain(column: pa.ChunkedArray) -> pd.Series:
-    """Floats stay as they are. The rest becomes text, as it would be in a CSV file."""
-    if pa.types.is_floating(column.type):
+    """Numbers stay as they are. The rest becomes text, as it would be in a CSV file."""
+    kind = column.type
+    if pa.types.is_floating(kind) or (pa.types.is_integer(kind) and not column.null_count):
         return column.to_pandas()
-    if pa.types.is_boolean(column.type) or pa.types.is_nested(column.type):
-        return (
-            pd.Series(column.to_pylist(), dtype=object).map(str, na_action="ignore").astype("str")
-        )
-    return pd.Series(column.cast(pa.large_string()), dtype="str")
+    if not (pa.types.is_boolean(kind) or isinstance(kind, pa.BaseExtensionType)):
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            return pd.Series(column.cast(pa.large_string()), dtype="str")
+    spelled = (value.hex() if isinstance(value, bytes) else value for value in column.to_pylist())
+    return pd.Series(spelled, dtype=object).map(str, na_action="ignore").astype("str")

@@ -1,16 +1,17 @@
 """The values of a text file or a worksheet, before it is known where the table lies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
 from drivebench.sources.tables import limits
+from drivebench.sources.tables.sheet import some_rows, trimmed
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Grid:
     values: pd.DataFrame
     """The rows that hold something, as text. The index is their line in the file, from 1."""
     widths: pd.Series
-    """How many values each row had before it was padded."""
+    """How many values each line had before it was padded. It lists the empty lines too."""
     separator: str | None = None
     """A worksheet has none."""
     decimal: str | None = None
@@ -27,27 +28,36 @@ class Grid:
     notices: list[Notice] = field(default_factory=list)
 
 
-def collect(source: str, rows: Iterable[tuple[int, list[str]]], separator: str | None) -> Grid:
-    """Store numbered rows in Arrow arrays, which take a fraction of the room of Python's text."""
-    filled = ((line, row) for line, row in rows if any(map(str.strip, row)))
-    lines: list[int] = []
-    widths: list[int] = []
-    chunks, widest = [], 1
-    # The first row comes alone, so that a table with too many columns is refused at once.
-    while batch := list(islice(filled, 1 + 200_000 // widest if lines else 1)):
-        lines += [line for line, _ in batch]
-        widths += (sizes := [len(row) for _, row in batch])
-        widest = max(widest, *sizes)
-        limits.check_shape(source, len(lines), widest)
-        chunks.append(pa.array([row for _, row in batch], pa.list_(pa.large_string())).flatten())
-    if not lines:
-        raise InputError(f"{source} is empty.")
-    flat, counts = pa.concat_arrays(chunks), np.array(widths)
-    starts = np.cumsum(counts) - counts
-    columns = {
-        place: pd.array(
-            flat.take(pa.array(starts + place, mask=counts <= place)).fill_null(""), "str"
-        )
-        for place in range(widest)
-    }
-    return Grid(source, pd.DataFrame(columns, lines), pd.Series(counts, lines), separator)
+class Block(NamedTuple):
+    """Rows that follow each other, in columns of text that are named by their position."""
+
+    table: pa.Table
+    lines: np.ndarray
+    widths: np.ndarray
+
+
+def block_of(source: str, rows: Sequence[Sequence[str]], lines: Iterable[int]) -> Block:
+    widths = np.array([len(row) for row in rows], int)
+    limits.check_shape(source, len(rows), widths.max(initial=0))
+    columns = list(zip_longest(*rows, fillvalue="")) or [[""] * len(rows)]
+    table = {str(place): pa.array(texts, pa.large_string()) for place, texts in enumerate(columns)}
+    return Block(pa.table(table), np.fromiter(lines, int), widths)
+
+
+def collect(source: str, blocks: Iterable[Block], separator: str | None) -> Grid:
+    """Join the blocks without copying them."""
+    held, rows, widest = [block_of(source, [], [])], 0, 0
+    for block in blocks:
+        rows, widest = rows + np.count_nonzero(block.widths), max(widest, block.table.num_columns)
+        limits.check_shape(source, int(rows), widest)
+        held.append(block)
+    tables, lines, widths = zip(*held, strict=True)
+    joined = pa.concat_tables(tables, promote_options="default")
+    padded = (column.fill_null("") if column.null_count else column for column in joined.columns)
+    columns = {place: pd.array(column, "str") for place, column in enumerate(padded)}
+    values = empty = pd.DataFrame(columns, np.concatenate(lines), copy=False)
+    for place in values:
+        if not (empty := empty[trimmed(empty[place]) == ""]).size:
+            break
+    filled = some_rows(values, ~values.index.isin(empty.index))
+    return Grid(source, filled, pd.Series(np.concatenate(widths), values.index), separator)

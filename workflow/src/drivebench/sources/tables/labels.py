@@ -5,10 +5,11 @@ from collections import defaultdict
 
 import pandas as pd
 
+from drivebench.core.config.base import column_names
 from drivebench.core.errors import InputError
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables import limits
-from drivebench.sources.tables.numbers import GAP_WORDS, TRUTH, is_number
+from drivebench.sources.tables.numbers import GAP_WORDS, TRUTH, is_number, parse
 from drivebench.sources.tables.sheet import Sheet, as_text, folded
 
 MOST_FRACTIONS = 20
@@ -16,14 +17,22 @@ MOST_FRACTIONS = 20
 MANY_CLASSES = 50
 
 
+def label_columns(sheet: Sheet, wanted: str) -> list[str]:
+    """The label's column, or for `a,b,c` the columns that flag one class each."""
+    parts = [] if sheet.named(wanted) else column_names(wanted)
+    names = [sheet.find(name, "label") for name in (parts if len(parts) > 1 else [wanted])]
+    return list(dict.fromkeys(names))
+
+
 def read_labels(sheet: Sheet, name: str, literal: bool) -> pd.Series:
     """Each row's label in the user's spelling, or NaN. `literal` makes every word a class."""
-    labels = sheet.text(name)
-    if labels.nunique() > limits.MOST_CLASSES:
+    if len(flags := label_columns(sheet, name)) > 1:
+        labels = _flagged(sheet, flags)
+    elif (labels := sheet.text(name)).nunique() > limits.MOST_CLASSES:
         return labels
-    labels = _merged(sheet, name, labels)
-    if not literal:
-        labels = _without_gap_words(sheet, name, labels)
+    else:
+        labels = _merged(sheet, name, labels)
+        labels = labels if literal else _without_gap_words(sheet, name, labels)
     note_lookalikes(sheet, name, labels, "similar-labels")
     if len(rows := labels.index[labels.isna()]):
         sheet.note(
@@ -93,14 +102,37 @@ def _natural(label: str) -> tuple[float, list[str], str]:
     return value, [part.zfill(20) if part.isdigit() else part for part in parts], label
 
 
+def _flagged(sheet: Sheet, names: list[str]) -> pd.Series:
+    """The name of the column that holds each row's 1. A row with no flag at all has no label."""
+    flags = pd.DataFrame({name: parse(sheet, name).values for name in names})
+    for name, column in flags.items():
+        if (odd := ~column.isin([0, 1]) & sheet.text(name).notna()).any():
+            raise InputError(
+                f"{sheet.where(odd.idxmax(), name)}: {quoted(sheet.text(name)[odd].iloc[0])} is "
+                "neither 0 nor 1, as it must be when each class has a column of its own."
+            )
+    ones = flags.dropna(how="all").eq(1)
+    if len(wrong := ones.index[ones.sum(axis=1) != 1]):
+        held = listed(map(quoted, ones.columns[ones.loc[wrong[0]]])) or "none of them"
+        others = f" See also data row {listed(wrong[1:] + 1)}." * (len(wrong) > 1)
+        raise InputError(
+            f"{sheet.where(wrong[0])}: exactly one label column must hold 1, but it stands in "
+            f"{held}.{others}\nEvery class needs a column, the healthy one too."
+        )
+    return ones.idxmax(axis=1).reindex(flags.index).astype("str")
+
+
 def _merged(sheet: Sheet, name: str, labels: pd.Series) -> pd.Series:
     """Spellings that cannot mean different classes become the commonest of them."""
     counts = labels.value_counts()
     spellings = pd.Series(counts.index, counts.index, dtype="str")
     lower = spellings.str.lower()
     keys = lower if lower.isin(TRUTH).all() else canonical(spellings)
-    labels = labels.map(spellings.groupby(keys).transform("first")).astype("str")
-    written = as_text(sheet.values[name]).groupby(labels).unique()
+    chosen = spellings.groupby(keys).transform("first")
+    if "X_Value" in sheet.values:  # LabVIEW writes every number with decimals
+        chosen = chosen.str.replace(r"^(-?[0-9]+)[.,]0+$", r"\1", regex=True)
+    labels = labels if chosen.equals(spellings) else labels.map(chosen).astype("str")
+    written = as_text(sheet.values[name]).drop_duplicates().groupby(labels).unique()
     for label, forms in written[written.map(len) > 1].items():
         message = f"{listed(map(quoted, forms))} were read as one class, {quoted(label)}."
         sheet.note("similar-labels", [name], message)

@@ -12,7 +12,7 @@ from drivebench.core.errors import InputError
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables.grid import Grid
 from drivebench.sources.tables.numbers import GAP_WORDS, is_number
-from drivebench.sources.tables.sheet import Sheet, folded, named_sheet, trimmed
+from drivebench.sources.tables.sheet import REMARKS, Sheet, folded, named_sheet, some_rows, trimmed
 
 TOP = 200
 """The header is sought in this many rows."""
@@ -23,12 +23,14 @@ _COMMENT = ("#", "%", "//", "```")
 class _Top:
     """What the first rows hold, and what the rows below them usually do."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, missing: Sequence[str]) -> None:
         values = grid.values
         rows = min(2 * TOP, max(30, 100_000 // values.shape[1]))
         self.text = np.vectorize(str.strip, otypes=[object])(values.head(rows).to_numpy(object))
         self.number = np.vectorize(is_number, otypes=[bool])(self.text)
-        gap = np.vectorize(lambda value: value.lower() in GAP_WORDS, otypes=[bool])(self.text)
+        gap = np.vectorize(
+            lambda value: value.lower() in GAP_WORDS or value in missing, otypes=[bool]
+        )(self.text)
         self.filled = (self.text != "").sum(axis=1)
         self.word = (self.text != "") & ~self.number & ~gap
         lower = slice(len(self.text) // 2, None)
@@ -37,22 +39,28 @@ class _Top:
         self.words = self.word[:, self.numeric].sum(axis=1)
         self.numbers = self.number[:, self.numeric].sum(axis=1)
         # Spaces cut a comment into values too. NumPy's commented header is as wide as the rows.
-        widths = grid.widths.head(rows).to_numpy()
+        widths = grid.widths[values.index[:rows]].to_numpy()
         marked = np.isin(self.text[:, 0], _COMMENT)
         comment = marked & ~np.isin(widths - np.median(widths[lower]), (0, 1))
         self.full = (self.filled > self.usual / 2) & (self.filled >= min(2, self.usual)) & ~comment
+        # A logger's own preamble may look just like a header or like data.
+        ends = np.flatnonzero(self.text[:, 0] == "***End_of_Header***")[:2]  # LabVIEW has two
+        self.full[: ends[-1] + 1 if len(ends) else int(self.text[0, 0] == "TOA5")] = False
 
 
-def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
-    values, top = grid.values, _Top(grid)
+def find_table(grid: Grid, reading: Reading, expected: Sequence[str], empty_rows: bool) -> Sheet:
+    if grid.values.empty:
+        raise InputError(f"{grid.source} is empty.")
+    values, top = grid.values, _Top(grid, reading.missing)
     header = None if reading.header is False else _header(grid, top, expected, reading.header)
     names = [""] * values.shape[1] if header is None else list(values.iloc[header])
     skipped = _not_data(grid, top, header)
     left = [line for lines in skipped.values() for line in lines]
-    body = values.drop(index=left if header is None else [*left, values.index[header]])
+    left += [] if header is None else [values.index[header]]
+    body = some_rows(values, ~values.index.isin(left))
     if header is not None and grid.separator:
         names = _uncommented(names, grid, body)
-    width = None if header is None else int(grid.widths.iloc[header])
+    width = None if header is None else int(grid.widths[values.index[header]])
     if width and grid.separator and _has_row_names(grid, body, width):
         names, width = ["", *names[:-1]], width + 1
 
@@ -60,7 +68,9 @@ def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
     if not used:
         raise InputError(f"{grid.source} has no rows of data.")
     if grid.separator:
-        _check_widths(grid, body, width, used[-1] + 1)
+        _check_widths(grid, body, names[:width] if width else [], used[-1] + 1)
+    if empty_rows and len(lines := _empty_lines(grid, body, left, len(used))):
+        body = body.reindex(body.index.union(lines), fill_value="")
     columns = slice(0 if header is None and grid.separator else used[0], used[-1] + 1)
     sheet = named_sheet(grid.source, body.iloc[:, columns], names[columns])
     word = "line" if grid.separator else "sheet row"
@@ -71,6 +81,18 @@ def find_table(grid: Grid, reading: Reading, expected: Sequence[str]) -> Sheet:
             message = f"Skipped {what}: {word} {listed(map(str, lines))} ({shown})."
             sheet.note("skipped-rows", [], message)
     return replace(sheet, lines=body.index.to_numpy(), line_word=word, decimal=grid.decimal)
+
+
+def _empty_lines(grid: Grid, body: pd.DataFrame, left: list[int], columns: int) -> pd.Index:
+    """The table's rows without any value, from its header to its end.
+
+    A line with no separator is such a row only between the rows of a single column.
+    """
+    first, last = (body.index[0], body.index[-1]) if len(body) else (np.inf, np.inf)
+    start = max((line for line in left if line < first), default=0)
+    end = min((line for line in left if line > last), default=None)
+    widths = grid.widths.drop(grid.values.index).loc[start : None if end is None else last]
+    return widths.index[(widths >= min(2, columns)) | ((columns == 1) & (widths.index < last))]
 
 
 def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None) -> int | None:
@@ -132,23 +154,25 @@ def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]
     if header is None:
         # A first row that was cut short is data, and no title.
         start = min(start, int(np.argmax(top.number[:, 0] | top.full)))
-    below = values.iloc[start + (header is not None) :]
+    first = start + (header is not None)
+    while header is not None and first < len(values) - 1 and _is_units(top, first):
+        first += 1
+    below = values.iloc[first:]
     skipped = {"above the table": list(lines[:start])}
+    skipped["units or types under the names"] = list(lines[start + 1 : first])
 
     def skip(what: str, rows: pd.Index) -> None:
         nonlocal below
-        skipped[what] = list(rows)
-        below = below.drop(index=rows) if len(rows) else below
+        skipped.setdefault(what, []).extend(rows)
+        below = some_rows(below, ~below.index.isin(rows)) if len(rows) else below
 
-    if header is not None:
+    # Files that were joined repeat the header, with its units and the line above it.
+    for row in range(max(0, start - 1), first) if header is not None else ():
         repeats = below
-        for place in np.flatnonzero(top.text[header] != ""):
-            repeats = repeats[trimmed(repeats[place]) == top.text[header, place]]
-            if repeats.empty:
+        for place, text in enumerate(top.text[row]):
+            if (repeats := repeats[trimmed(repeats[place]) == text]).empty:
                 break
         skip("a repeated header", repeats.index)
-        if len(below) > 1 and below.index[0] == lines[header + 1] and _is_units(top, header + 1):
-            skip("a row of units", below.index[:1])
     if grid.separator and top.usual > 1:
         marked = below[below[0].str.startswith(_COMMENT)]
         # A label or a name may begin with such a mark too, but its row is as wide as the others.
@@ -163,13 +187,17 @@ def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]
 
 def _is_units(top: _Top, row: int) -> bool:
     """Words or dashes where the numbers should be, and no class or category beside them."""
-    if row >= len(top.text) or top.numbers[row] or not top.numeric.any():
+    if (
+        row >= len(top.text)
+        or not top.numeric.any()
+        or 2 * top.numbers[row] > max(0, top.words[row] - 1)
+    ):
         return False
     values = top.text[row]
     if not top.words[row] and "-" not in values[top.numeric]:
         return False
-    returns = (top.text[row + 1 :] == values).any(axis=0) & (values != "") & (values != "-")
-    return not returns.any()
+    data = top.text[row + 1 :][(top.numbers > top.words)[row + 1 :]]
+    return not ((data == values).any(axis=0) & (values != "") & (values != "-")).any()
 
 
 def _is_note(body: pd.DataFrame, row: int) -> bool:
@@ -197,12 +225,18 @@ def _has_row_names(grid: Grid, body: pd.DataFrame, named: int) -> bool:
     return counts and bool(trimmed(body[named]).ne("").any())
 
 
-def _check_widths(grid: Grid, body: pd.DataFrame, named: int | None, used: int) -> None:
+def _check_widths(grid: Grid, body: pd.DataFrame, names: list[str], used: int) -> None:
     """In a row with too few or too many values, nobody can say which value is whose."""
     widths = grid.widths[body.index]
-    width = named or int(widths.mode().max())
-    model = "the header has" if named else "most rows have"
-    wrong = widths < min(width, used)
+    width = len(names) or int(widths.mode().max())
+    model = "the header has" if names else "most rows have"
+    least = min(width, used)
+    # Loggers write a last column of comments only in the rows that have one.
+    if names and (
+        REMARKS.fullmatch(names[least - 1].strip()) or 0 < (widths >= least).mean() < 0.5
+    ):
+        least -= 1
+    wrong = widths < least
     for place in range(width, used):
         wrong |= trimmed(body[place]) != ""
     if wrong.any():

@@ -21,7 +21,7 @@ def read_rows(table: Path | pd.DataFrame, features: Sequence[Feature], reading: 
     if isinstance(table, pd.DataFrame):
         sheet = named_sheet("the table", table, map(str, table.columns))
         return replace(sheet, missing=tuple(reading.missing))
-    return read_sheet(Path(table), reading, [feature.name for feature in features])
+    return read_sheet(Path(table), reading, [feature.name for feature in features], empty_rows=True)
 
 
 def read_features(

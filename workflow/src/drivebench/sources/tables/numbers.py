@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from drivebench.core.errors import InputError
 from drivebench.core.words import quoted
-from drivebench.sources.tables.sheet import Sheet, trimmed
+from drivebench.sources.tables.sheet import Sheet, as_text, trimmed
 
 GAP_WORDS = frozenset(
     {"na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "none", "?", "-", "--", "–", "—"}
@@ -26,13 +26,16 @@ TRUTH = {"false": "0", "true": "1", "falsch": "0", "wahr": "1"}
 def _grammar(mark: str, thousands: str) -> str:
     whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands}][0-9]{{3}})+)"
     digits = rf"(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)"
-    return rf"[+-]?(?:{digits}(?:[eE][+-]?[0-9]+)?|(?i:inf|infinity))"
+    # Fortran's exponent needs a sign or a decimal mark, since 1D2 is more likely a code.
+    fortran = rf"[0-9]*[{mark}][0-9]*[dD][0-9]+|{digits}[dD][+-][0-9]+"
+    return rf"(?:[+-] *)?(?:{digits}(?:[eE][+-]?[0-9]+)?|{fortran}|(?i:inf|infinity))"
 
 
 _GRAMMAR = {".": _grammar(".", ", '’"), ",": _grammar(",", ". '’")}
 _EITHER = re.compile("|".join(_GRAMMAR.values()))
+_PLAIN = r"[+-]?[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?"
 _UNIT = (
-    r"^(?P<before>[$€£¥]?) ?(?P<number>[+-]?[0-9][0-9.,]*) ?"
+    r"^(?P<before>[$€£¥]?) ?(?P<number>(?:[+-] *)?[0-9][0-9.,]*) ?"
     r"(?P<after>[^\s0-9.,:/_-][^\s0-9]{0,7}[23]?)?$"
 )
 _NEGATIVE = r"^\(([0-9][0-9., ]*)\)$|^([0-9][0-9., ]*)-$"
@@ -69,8 +72,10 @@ def parse(sheet: Sheet, name: str) -> Numbers:
         numbers = Numbers(column.astype(float), pd.Series(dtype="str"))
     else:
         numbers = _parse_text(sheet, name)
-    marks = [float(word) for word in sheet.missing if re.fullmatch(r"-?[0-9]+(\.[0-9]*)?", word)]
-    values = numbers.values.mask(numbers.values.isin(marks)) if marks else numbers.values
+    values = numbers.values
+    for mark in (float(word) for word in sheet.missing if re.fullmatch(_PLAIN, word)):
+        # Programs print the largest floats with more or fewer digits.
+        values = values.mask(np.isclose(values, mark, rtol=1e-5 * (abs(mark) >= 1e20), atol=0))
     return Numbers(values, numbers.words, numbers.unit)
 
 
@@ -84,10 +89,11 @@ def stray_word(sheet: Sheet, name: str, words: pd.Series, advice: str = "") -> I
 
 
 def _parse_text(sheet: Sheet, name: str) -> Numbers:
-    text = sheet.text(name)
-    if sheet.decimal == ".":
+    for text in _simplified(sheet, name):
         with suppress(pa.ArrowInvalid):
+            _floats(text.head(100))  # a cast that fails goes on to the end, and slowly
             return Numbers(_floats(text), text[:0])
+    text = sheet.text(name)
     texts = text.mask(text.str.lower().isin(GAP_WORDS)).dropna()
     if len(texts) and texts.str.lower().isin(TRUTH).all():
         return Numbers(_floats(texts.str.lower().map(TRUTH)).reindex(text.index), text[:0])
@@ -98,13 +104,27 @@ def _parse_text(sheet: Sheet, name: str) -> Numbers:
         fits = _fits(texts) if unit else fits
     mark = _mark(sheet, name, texts, fits)
     digits = texts[fits[mark]].str.replace(rf"[^\w+\-{mark}]", "", regex=True)
-    values = _floats(digits.str.replace(",", ".")).reindex(text.index)
+    values = _floats(digits.str.replace(",", ".").str.lower().str.replace("d", "e")).reindex(
+        text.index
+    )
     return Numbers(values, text[texts.index[~fits[mark]]], unit)
+
+
+def _simplified(sheet: Sheet, name: str) -> Iterator[pd.Series]:
+    """Ever dearer ways to bring plain numbers into the form that PyArrow reads at once."""
+    text = as_text(sheet.values[name])
+    if sheet.decimal != "." and text.str.contains(".", regex=False).any():
+        return
+    if sheet.decimal == ",":
+        text = text.str.replace(",", ".")
+    yield text
+    gaps = ["", "NA", "NULL", "None", "N/A", "#N/A", *GAP_WORDS, *sheet.missing]
+    yield (text := trimmed(text)).mask(text.isin(gaps))
 
 
 def _floats(text: pd.Series) -> pd.Series:
     values = pa.array(text, pa.large_string(), from_pandas=True).cast(pa.float64())
-    return pd.Series(np.array(values, dtype=float), text.index)
+    return pd.Series(np.array(values, dtype=float), text.index, copy=False)
 
 
 def _plain(texts: pd.Series) -> pd.Series:

@@ -15,6 +15,8 @@ from drivebench.core.info import Notice
 from drivebench.core.words import listed, quoted
 
 _BLANKS = " \t\r\n\0\u00a0\u200b\u202f\u3000\ufeff"
+REMARKS = re.compile(r"(?i)(comment|note|remark|annotation|marker|event)s?|kommentar|bemerkung")
+"""Names of a column in which loggers and people write on a few rows."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Sheet:
     """The mark to assume in a column whose own values allow both."""
     decimal_given: bool = False
     missing: tuple[str, ...] = ()
+    categorical: frozenset[str] = frozenset()
+    """Columns that the file itself declares to be categories."""
     notices: list[Notice] = field(default_factory=list)
 
     @property
@@ -41,7 +45,7 @@ class Sheet:
         self.notices.append(Notice(code=code, columns=list(columns), message=message))
 
     def keep(self, rows: np.ndarray) -> Self:
-        return self if rows.all() else replace(self, values=self.values[rows])
+        return replace(self, values=some_rows(self.values, rows))
 
     def text(self, name: str) -> pd.Series:
         """A column's values without the spaces round them; NaN where empty or declared missing."""
@@ -52,9 +56,9 @@ class Sheet:
         """A column's values as the file spells them, to be copied into an output."""
         return trimmed(as_text(self.values[name])).fillna("")
 
-    def where(self, row: int, name: str) -> str:
+    def where(self, row: int, name: str | None = None) -> str:
         line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
-        return f"{self.source}, data row {row + 1}{line}, column {quoted(name)}"
+        return f"{self.source}, data row {row + 1}{line}" + f", column {quoted(name)}" * bool(name)
 
     def named(self, wanted: str) -> str | None:
         """The column of that name, or else the only one that differs just in case and spacing."""
@@ -101,6 +105,14 @@ def folded(name: str) -> str:
 
 def trimmed(values: pd.Series) -> pd.Series:
     return values.str.strip(_BLANKS)
+
+
+def some_rows(frame: pd.DataFrame, wanted: np.ndarray) -> pd.DataFrame:
+    """A few long stretches of rows are sliced out, which copies no text."""
+    stretches = np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
+    if not 0 < len(stretches) <= 1 + len(frame) // 5000:
+        return frame[wanted]
+    return pd.concat([frame.iloc[start:end] for start, end in stretches])
 
 
 def as_text(column: pd.Series) -> pd.Series:

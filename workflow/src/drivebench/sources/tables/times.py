@@ -14,6 +14,7 @@ from drivebench.sources.tables.sheet import Sheet
 
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _CLOCK = r"[0-9]{1,2}:[0-9]{2}"
+_DURATION = r"(?:[0-9]+ days?,? |-?)[0-9]+:[0-9]{2}"
 _DATE = "|".join(
     [
         r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}",
@@ -22,6 +23,7 @@ _DATE = "|".join(
         rf"[0-9]{{1,2}}\.?[ -]{_MONTH}[ -][0-9]{{2}}",
         rf"{_MONTH} [0-9]{{1,2}},? [0-9]{{4}}",
         _CLOCK,
+        rf"{_DURATION}:[0-9]{{2}}",
     ]
 )
 
@@ -51,8 +53,8 @@ def _seconds(sheet: Sheet, name: str, text: pd.Series) -> pd.Series:
         clock = re.search(r"[ T]?[0-9]{1,2}:[0-9]{2}[0-9:.]*", text[timed].iloc[0])
         text = text.where(timed, text + re.sub("[0-9]", "0", clock[0] if clock else ""))
     first = text.dropna().iloc[0]
-    if re.match(_CLOCK, first) and not re.search("[ap]m", first, re.IGNORECASE):
-        spans = text.str.replace(f"^({_CLOCK})$", r"\1:00", regex=True)
+    if re.match(_DURATION, first) and not re.search("[ap]m", first, re.IGNORECASE):
+        spans = text.str.replace(f"^({_DURATION})$", r"\1:00", regex=True)
         return pd.to_timedelta(spans, errors="coerce").dt.total_seconds()
     readings = [
         (

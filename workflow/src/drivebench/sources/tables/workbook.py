@@ -6,7 +6,10 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date, datetime, timedelta
+from functools import reduce
 
+import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from drivebench.core.config.datasets import Reading
@@ -14,10 +17,13 @@ from drivebench.core.errors import InputError, suggest
 from drivebench.core.info import Notice
 from drivebench.core.words import listed, quoted
 from drivebench.sources.tables import limits
-from drivebench.sources.tables.grid import Grid, collect
+from drivebench.sources.tables.grid import Grid, block_of, collect
 from drivebench.sources.tables.layout import TOP
 from drivebench.sources.tables.numbers import shown_mark
 from drivebench.sources.tables.sheet import folded
+
+_FILLED = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>(?!\s*</)')
+"""The place of a cell that holds something, and is not merely formatted."""
 
 
 def read(source: str, content: bytes, reading: Reading, expected: Sequence[str]) -> Grid:
@@ -41,7 +47,8 @@ def read(source: str, content: bytes, reading: Reading, expected: Sequence[str])
     if not grids:
         raise InputError(f"{source} is empty.")
     tables = [name for name, grid in grids.items() if min(grid.values.shape) > 1] or list(grids)
-    tables = [name for name in tables if _holds(grids[name], expected)] or tables
+    hits = {name: _hits(grids[name], expected) for name in tables}
+    tables = [name for name in tables if hits[name] == max(hits.values())]
     if len(tables) > 1:
         raise InputError(
             f"{source} has tables on the sheets {listed(map(quoted, tables), most=12)}. "
@@ -56,18 +63,20 @@ def read(source: str, content: bytes, reading: Reading, expected: Sequence[str])
 
 
 def _check_extent(source: str, content: bytes) -> None:
-    """The reader holds a sheet as a full rectangle, so one stray far-off value fills the memory."""
+    """The reader holds a sheet as the rectangle round its values, which a stray one makes vast."""
     if not content.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         for name in archive.namelist():
             if name.startswith("xl/worksheets/"):
-                with archive.open(name) as part:
-                    found = re.search(rb'dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-                if found:
-                    letters = enumerate(reversed(found[1]))
-                    columns = sum((letter - 64) * 26**power for power, letter in letters)
-                    limits.check_shape(source, int(found[2]), columns)
+                rows, columns = set(), set()
+                for found in _FILLED.finditer(archive.read(name)):
+                    columns.add(found[1])
+                    rows.add(int(found[2]))
+                places = [reduce(lambda n, letter: 26 * n + letter - 64, c, 0) for c in columns]
+                if rows:
+                    height, width = (max(each) - min(each) + 1 for each in (rows, places))
+                    limits.check_shape(source, height, width)
 
 
 def _sheet_name(source: str, names: list[str], wanted: str) -> str:
@@ -84,21 +93,28 @@ def _grid(source: str, book: CalamineWorkbook, name: str, decimal: str | None) -
     limits.check_shape(source, sheet.height, sheet.width)
     first = sheet.start[0] + 1 if sheet.start else 1
     values = sheet.to_python()
-    if not any(str(value).strip() for row in values for value in row):
-        return None
-    typed = [value for row in values for value in row if isinstance(value, str)]
+    typed = [value for row in values for value in row if isinstance(value, str) and value]
     mark = decimal or shown_mark(typed) or "."
-    rows = ([_text(value, mark) for value in row] for row in values)
-    return replace(collect(source, enumerate(rows, first), separator=None), decimal=mark)
+    rows = [[_text(value, mark) for value in row] for row in values]
+    grid = collect(source, [block_of(source, rows, range(first, first + len(rows)))], None)
+    return None if grid.values.empty else replace(grid, decimal=mark)
 
 
 def _text(value: object, mark: str) -> str:
     if isinstance(value, float):
         return str(value).removesuffix(".0").replace(".", mark)
+    # Past 24 hours, a duration that is formatted as a time of day becomes a date in early 1900.
+    if isinstance(value, date) and str(value) < "1900-03":
+        value = pd.Timestamp(value) - pd.Timestamp("1899-12-31")
+    if isinstance(value, timedelta):
+        hours, rest = divmod(abs(value), timedelta(hours=1))
+        return f"{'-' * (value.days < 0)}{hours:02}:{(datetime.min + rest).time().isoformat()[3:]}"
     return str(value)
 
 
-def _holds(grid: Grid, expected: Sequence[str]) -> bool:
-    """Whether a row near the top has all the expected names."""
+def _hits(grid: Grid, expected: Sequence[str]) -> int:
+    """The most of the expected names that a row near the top has."""
     wanted = set(map(folded, expected))
-    return any(wanted <= set(map(folded, row)) for row in grid.values.head(TOP).to_numpy())
+    return max(
+        len(wanted.intersection(map(folded, row))) for row in grid.values.head(TOP).to_numpy()
+    )
