@@ -15,6 +15,7 @@ from pydantic import (
 from pydantic import model_validator as validator
 
 from drivebench.core.config.base import Flag, OneOrMore, Settings, Value, join_names
+from drivebench.core.config.decisions import Decisions
 
 
 class Blind(Settings):
@@ -68,7 +69,7 @@ class Reading(Settings):
         return mark
 
 
-class TableEntry(Reading):
+class TableEntry(Decisions, Reading):
     """The columns of the user's own table, by name or by position from 1 (-1 is the last)."""
 
     path: str
@@ -117,7 +118,7 @@ class TableEntry(Reading):
         return self
 
 
-class BuiltIn(Settings):
+class BuiltIn(Decisions):
     """The study's data, or a generated dataset. Further keys are the generator's settings."""
 
     model_config = ConfigDict(extra="allow")

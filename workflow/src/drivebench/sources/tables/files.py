@@ -70,7 +70,8 @@ def _content(path: Path) -> bytes:
     """The file's bytes, unpacked. Its first bytes say what it is, since names often mislead."""
     if not path.is_file():
         problem = "is a folder or a stream, not a file" if path.exists() else "does not exist"
-        raise InputError(f"{path} {problem}.")
+        advice = " For a folder of recordings, give --pattern." * path.is_dir()
+        raise InputError(f"{path} {problem}.{advice}")
     limits.check_bytes(path.name, path.stat().st_size)
     try:
         content = path.read_bytes()
