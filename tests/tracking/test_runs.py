@@ -152,7 +152,7 @@ def test_an_exported_model_is_logged_once_and_survives_a_move(folder, monkeypatc
 
 @pytest.mark.parametrize(("listening", "cause"), [(False, "refused"), (True, "no answer")])
 def test_a_server_that_is_down_costs_only_the_logging(folder, monkeypatch, listening, cause):
-    monkeypatch.setattr(tracking, "PATIENCE", 0.5 if listening else 20)
+    monkeypatch.setattr("drivebench.tracking.store.PATIENCE", 0.5 if listening else 20)
     with socket.socket() as dead:
         dead.bind(("127.0.0.1", 0))
         if listening:

@@ -59,12 +59,9 @@ def execute(args: argparse.Namespace) -> int:
 
 def _pages(store: Store, runs: list[Run]) -> dict[str, str]:
     """Each dataset's table of runs. From its home page, the UI would lead to GenAI traces."""
-    from drivebench.tracking.runs import PATIENCE
-    from drivebench.tracking.store import attempt
+    from drivebench.tracking.store import NotLogged, attempt
 
-    pages = {}
-
-    def steps(client: MlflowClient) -> Iterator[None]:
+    def steps(client: MlflowClient) -> Iterator[tuple[str, str]]:
         for run in runs:
             if found := client.get_experiment_by_name(run.info.name):
                 view = {
@@ -73,12 +70,12 @@ def _pages(store: Store, runs: list[Run]) -> dict[str, str]:
                     "orderByKey": f"metrics.`{run.study.metric}`",
                     "orderByAsc": "false",
                 }
-                pages[found.name] = f"#/experiments/{found.experiment_id}/runs?{urlencode(view)}"
-            yield
+                yield found.name, f"#/experiments/{found.experiment_id}/runs?{urlencode(view)}"
 
-    if problem := attempt(store, steps, PATIENCE):
-        raise InputError(f"{store} cannot be opened: {problem}.")
-    return pages
+    try:
+        return dict(attempt(store, steps))
+    except NotLogged as cause:
+        raise InputError(f"{store} cannot be opened: {cause}.") from None
 
 
 def _free_port(wanted: int | None) -> int:

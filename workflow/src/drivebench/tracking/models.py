@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from drivebench.core.recipe import Cell
 from drivebench.records.results import Run, StudyResults
 from drivebench.tracking.records import FINGERPRINT, as_text, data_tags
+from drivebench.tracking.store import NotLogged as NotLogged
 from drivebench.tracking.store import Store, attempt
 
 if TYPE_CHECKING:
@@ -20,29 +21,19 @@ if TYPE_CHECKING:
 
     from drivebench.shipping.export import Exported
 
-PATIENCE = 20
 UPLOAD_RATE = 100_000
 """Bytes a second that a server is expected to take at the least."""
 _KEY = "drivebench.model"
 
 
-class NotLogged(Exception):
-    """The store could not be written. The message is the cause."""
-
-
 def log_model(store: Store, results: StudyResults, cell: Cell, exported: Exported) -> str:
     """The model's `models:/` address. Exporting the same cell again gives the same address."""
-    found: list[str] = []
-    patience = PATIENCE + exported.file.stat().st_size / UPLOAD_RATE
 
-    def steps(client: MlflowClient) -> Iterator[None]:
-        experiment = store.experiment(client, exported.card.dataset)
-        yield
-        found.append(_log(client, experiment, results.run, cell, exported))
+    def steps(client: MlflowClient) -> Iterator[str]:
+        yield (experiment := store.experiment(client, exported.card.dataset))
+        yield _log(client, experiment, results.run, cell, exported)
 
-    if problem := attempt(store, steps, patience):
-        raise NotLogged(problem)
-    return f"models:/{found[0]}"
+    return f"models:/{attempt(store, steps, exported.file.stat().st_size / UPLOAD_RATE)[-1]}"
 
 
 def _log(client: MlflowClient, experiment: str, record: Run, cell: Cell, exported: Exported) -> str:

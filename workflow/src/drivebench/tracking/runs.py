@@ -15,14 +15,11 @@ from drivebench.core.files import write_csv
 from drivebench.records.results import StudyResults
 from drivebench.tracking.receipt import write_receipt
 from drivebench.tracking.records import FINGERPRINT, OUTCOME, Record, records
-from drivebench.tracking.store import Store, attempt
+from drivebench.tracking.store import NotLogged, Store, attempt
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
-
-PATIENCE = 20
-"""Seconds that a server may take over one run."""
 
 
 def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
@@ -36,17 +33,17 @@ def log_studies(studies: list[StudyResults], root: Path, receipt: Path) -> None:
 
     gc.disable()  # MLflow makes few cycles, and looking for them costs a tenth of this job
     try:
-        problem = attempt(store, steps, PATIENCE)
-    finally:
-        gc.enable()
-    if problem:
+        attempt(store, steps)
+        count = sum(map(len, wanted.values()))
+        write_receipt(receipt, store, True, f"MLflow at {store} holds the {count} runs.")
+    except NotLogged as cause:
         message = (
-            f"The runs were not logged to MLflow at {store}: {problem}. "
+            f"The runs were not logged to MLflow at {store}: {cause}. "
             "The results and the report are complete, and the same command tries MLflow again."
         )
-    else:
-        message = f"MLflow at {store} holds the {sum(map(len, wanted.values()))} runs."
-    write_receipt(receipt, store, not problem, message)
+        write_receipt(receipt, store, False, message)
+    finally:
+        gc.enable()
 
 
 def _log_study(client: MlflowClient, experiment: str, wanted: list[Record]) -> Iterator[None]:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote
 
 from drivebench.core.files import atomic
@@ -18,6 +17,11 @@ from drivebench.core.files import atomic
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
+T = TypeVar("T")
+PATIENCE = 20
+"""Seconds that a server may take over one step, whatever its client library would wait."""
+BESIDE = "drivebench.artifacts"
+"""Tags an experiment whose artifacts lie beside the database. The value is their folder's name."""
 SETTINGS = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
@@ -26,15 +30,10 @@ SETTINGS = {
     "MLFLOW_LOGGING_LEVEL": "WARNING",
 }
 """Defaults that must be in the environment before MLflow is imported."""
-_BESIDE = "drivebench.artifacts"
-"""Tags an experiment whose artifacts lie beside the database. The value is their folder's name."""
-_PATHS = [
-    ("experiments", "artifact_location"),
-    ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"),
-    ("model_versions", "source"),
-    ("model_versions", "storage_location"),
-]
+
+
+class NotLogged(Exception):
+    """The store could not be used. The message is the cause, without any secret."""
 
 
 @dataclass(frozen=True)
@@ -77,16 +76,21 @@ class Store:
         """A new SQLite store appears only when the block ends: MLflow cannot open half of one."""
         from mlflow import MlflowClient
 
-        if not self.file or self.file.exists():
-            self.relocate()
+        if not self.file:
             yield MlflowClient(self.uri)
-            return
-        from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+        elif self.file.exists():
+            from drivebench.tracking.moves import follow
 
-        with atomic(self.file) as scratch, _unsynced(scratch):
-            engine = SqlAlchemyStore(_sqlite_uri(scratch), self.artifacts).engine
-            yield MlflowClient(_sqlite_uri(scratch))
-            engine.dispose()
+            self.file.open("rb").close()  # MLflow would try an unreadable file for minutes
+            follow(client := MlflowClient(self.uri), self.artifacts, BESIDE)
+            yield client
+        else:
+            from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
+
+            with atomic(self.file) as scratch, _unsynced():
+                engine = SqlAlchemyStore(_sqlite_uri(scratch), self.artifacts).engine
+                yield MlflowClient(_sqlite_uri(scratch))
+                engine.dispose()
 
     def experiment(self, client: MlflowClient, dataset: str) -> str:
         """The ID of the dataset's experiment."""
@@ -95,52 +99,24 @@ class Store:
                 client.restore_experiment(experiment.experiment_id)
             return experiment.experiment_id
         tags = {"mlflow.experimentKind": "custom_model_development"}  # or the UI shows GenAI traces
-        location = None
-        if self.file:
-            tags[_BESIDE] = quote(dataset, safe="")
-            location = f"{self.artifacts}/{tags[_BESIDE]}"
+        tags |= {BESIDE: quote(dataset, safe="")} if self.file else {}
+        location = f"{self.artifacts}/{tags[BESIDE]}" if self.file else None
         return client.create_experiment(dataset, location, tags)
 
-    def relocate(self) -> None:
-        """Tell a SQLite store where it now lies. MLflow stores absolute paths, and cannot."""
-        if not self.file:
-            return
-        with closing(sqlite3.connect(self.file, timeout=20)) as database, database:
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                return
-            folders = database.execute(
-                "SELECT artifact_location, value FROM experiments "
-                "JOIN experiment_tags USING (experiment_id) WHERE key = ?",
-                [_BESIDE],
-            ).fetchall()
-            for old, folder in folders:
-                new = f"{self.artifacts}/{folder}"
-                for table, column in _PATHS if old != new else []:
-                    database.execute(
-                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
-                        f"WHERE instr({column} || '/', :old || '/') = 1",
-                        {"old": old, "new": new},
-                    )
 
-
-def attempt(
-    store: Store, steps: Callable[[MlflowClient], Iterator[None]], patience: float
-) -> str | None:
-    """Go through the steps, and return why that failed, if it did.
-
-    A remote store gets `patience` seconds for each step, whatever its client library would wait.
-    """
+def attempt(store: Store, steps: Callable[[MlflowClient], Iterator[T]], more: float = 0) -> list[T]:
+    """What the steps yield. A remote store gets `PATIENCE` and `more` seconds for each."""
     os.environ.update(SETTINGS | os.environ)
     import mlflow  # noqa: F401  # loading it is not the server's delay
 
-    news: SimpleQueue[Exception | bool] = SimpleQueue()
+    news: SimpleQueue[Any] = SimpleQueue()
 
     def work() -> None:
         try:
             with store.client() as client:
-                for _ in steps(client):
-                    news.put(True)
-            news.put(False)
+                for step in steps(client):
+                    news.put(step)
+            news.put(...)
         except Exception as problem:
             news.put(problem)
 
@@ -149,11 +125,14 @@ def attempt(
     else:
         Thread(target=work, daemon=True).start()
     try:
-        while (latest := news.get(timeout=patience)) is True:
-            continue
+        done = []
+        for step in iter(lambda: news.get(timeout=PATIENCE + more), ...):
+            if isinstance(step, Exception):
+                raise NotLogged(_cause(store, step))
+            done.append(step)
     except Empty:
-        return f"no answer in {patience:g} seconds"
-    return _cause(store, latest) if isinstance(latest, Exception) else None
+        raise NotLogged(f"no answer in {PATIENCE + more:.0f} seconds") from None
+    return done
 
 
 def _cause(store: Store, problem: BaseException) -> str:
@@ -165,15 +144,12 @@ def _cause(store: Store, problem: BaseException) -> str:
 
 
 @contextmanager
-def _unsynced(scratch: Path) -> Iterator[None]:
+def _unsynced() -> Iterator[None]:
     """Spare a scratch database the wait for the disk after each of its hundreds of commits."""
     from sqlalchemy import Engine, event
 
     def hurry(database: Any, _: Any) -> None:
-        if isinstance(database, sqlite3.Connection):
-            (_, _, file), *_ = database.execute("PRAGMA database_list")
-            if Path(file).name == scratch.name:
-                database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
+        database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
 
     event.listen(Engine, "connect", hurry)
     try:
