@@ -23,6 +23,8 @@ class Classifier:
     """Rough CPU time for one fold of the drive data. It orders jobs and sizes their requests."""
     growth: float = 1
     """That time grows with the number of rows to this power."""
+    signal: bool = False
+    """It learns from the windows of recordings, and not from features."""
 
 
 CLASSIFIERS = {
@@ -237,5 +239,32 @@ CLASSIFIERS = {
         {"estimators": ["tree", "qda", "lda"], "voting": "hard"},
         {"voting": ["hard", "soft"]},
         seconds=3,
+    ),
+    "minirocket": Classifier(
+        "MiniRocket",
+        "drivebench.models.series.minirocket.MiniRocket",
+        "low",
+        {"n_features": 10_000, "C": 1.0},
+        {"C": [0.001, 0.03, 1.0]},
+        seconds=150,
+        signal=True,
+    ),
+    "cnn": Classifier(
+        "CNN",
+        "drivebench.models.series.networks.CNN",
+        "low",
+        {"filters": [16, 32, 32, 32], "kernel_size": 64, "stride": 16},
+        {"kernel_size": [32, 64, 128], "learning_rate": [0.001, 0.003]},
+        seconds=150,
+        signal=True,
+    ),
+    "rnn": Classifier(
+        "RNN",
+        "drivebench.models.series.networks.RNN",
+        "low",
+        {"units": 32, "frame": 64},
+        {"frame": [32, 64, 128], "learning_rate": [0.001, 0.003]},
+        seconds=150,
+        signal=True,
     ),
 }

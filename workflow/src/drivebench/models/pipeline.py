@@ -6,7 +6,7 @@ from typing import Any
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils.validation import has_fit_parameter
 
 from drivebench.core.info import DatasetInfo, Feature
@@ -21,12 +21,13 @@ MOST_CATEGORIES = 50
 def build_pipeline(
     recipe: Recipe, info: DatasetInfo, kept: list[int] | None = None, impute: bool = True
 ) -> Pipeline:
-    """prepare -> keep -> scale -> reduce -> classify, on a DataFrame of the features.
+    """prepare -> keep -> scale -> reduce -> classify, on the recipe's `inputs`.
 
     `kept` are the prepared columns that a ranking chose. They are taken before scaling, which
     changes nothing because the built-in scalers treat each column on its own.
     """
-    steps = [("prepare", preparation(info.features, impute))]
+    signal = getattr(recipe, "signal", False)
+    steps = [("prepare", FunctionTransformer() if signal else preparation(info.features, impute))]
     if kept is not None:
         steps.append(("keep", ColumnTransformer([("kept", "passthrough", kept)])))
     if recipe.scaler.path:

@@ -1,16 +1,17 @@
 """A network of several layers, trained by mini-batch gradient descent with momentum."""
 
-import warnings
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state, check_scalar, gen_batches
 from sklearn.utils._param_validation import StrOptions
 
+from drivebench.models.stopping import best_weights
 from drivebench.models.tabular.base import (
     COUNT,
     NOT_NEGATIVE,
@@ -82,7 +83,8 @@ class DeepMLP(ProbabilisticClassifier):
             validation = self._new_rows(X_val), np.searchsorted(self.classes_, y_val)
         else:
             raise ValueError("y_val has a class that y has not.")
-        self._train(X, codes, validation, random)
+        epochs = self._epochs(X, codes, validation, random)
+        self.coefs_, self.intercepts_ = best_weights(self, epochs)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -107,34 +109,21 @@ class DeepMLP(ProbabilisticClassifier):
             spare[rows[: int(self.validation_fraction * len(rows))]] = True
         return spare & (spare.sum() >= MIN_VALIDATION_ROWS)
 
-    def _train(
+    def _epochs(
         self, X: np.ndarray, codes: np.ndarray, validation: Rows | None, random: np.random.Generator
-    ) -> None:
+    ) -> Iterator[tuple[float, tuple[Layers, Layers]]]:
         self.loss_curve_: list[float] = []
         self.validation_loss_curve_: list[float] = []
         stops_early = self.early_stopping and validation is not None
         watched = self.validation_loss_curve_ if stops_early else self.loss_curve_
         shown = random.permutation(len(X))[:CURVE_ROWS]
         velocities = [np.zeros_like(array) for array in self.coefs_ + self.intercepts_]
-        record, idle = np.inf, 0
-        while len(watched) < self.max_iter and idle < self.n_iter_no_change:
+        while True:
             self._epoch(X, codes, velocities, random)
             self.loss_curve_.append(self._loss(X[shown], codes[shown]))
             if validation is not None:
                 self.validation_loss_curve_.append(self._loss(*validation))
-            if not np.isfinite(watched[-1]):
-                raise ValueError("Training diverged. Scale the features or lower learning_rate.")
-            if watched[-1] == min(watched):
-                self.best_epoch_ = len(watched)
-                best = [array.copy() for array in self.coefs_ + self.intercepts_]
-            record, idle = (
-                (watched[-1], 0) if watched[-1] < record - self.tol else (record, idle + 1)
-            )
-        self.n_iter_ = len(watched)
-        self.coefs_, self.intercepts_ = best[: len(best) // 2], best[len(best) // 2 :]
-        if idle < self.n_iter_no_change:
-            message = f"The loss was still falling after max_iter={self.max_iter} epochs."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            yield watched[-1], deepcopy((self.coefs_, self.intercepts_))
 
     def _epoch(
         self, X: np.ndarray, codes: np.ndarray, velocities: Layers, random: np.random.Generator

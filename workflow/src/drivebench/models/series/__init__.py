@@ -1,0 +1,1 @@
+"""Classifiers of the signal itself, on arrays shaped (cases, channels, samples)."""
