@@ -32,7 +32,11 @@ from drivebench.plan.validate import validate
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
-LECTURES = [name for name in CLASSIFIERS if name not in (BASELINE, *DEFAULT_CLASSIFIERS)]
+LECTURES = [
+    name
+    for name, entry in CLASSIFIERS.items()
+    if name not in (BASELINE, *DEFAULT_CLASSIFIERS) and not entry.signal
+]
 IRIS, SPECIES = scale(load_iris().data), load_iris().target
 OURS = [
     AdaBoostedTrees(n_estimators=5),

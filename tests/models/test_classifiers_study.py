@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import yaml
 
+from built_in import built_in
 from drivebench.cli import main
 from drivebench.core.config.parse import parse
 from drivebench.core.names import BASELINE
@@ -15,10 +16,11 @@ from drivebench.models.steps import RANKINGS, SCALERS
 from drivebench.plan.cells import choose_cells
 from drivebench.plan.validate import validate
 from drivebench.protocols import PROTOCOLS
-from drivebench.sources.builtin import GENERATORS
+from drivebench.sources.builtin import BUILT_IN
 from support import ROOT
 
-MODELS = [name for name in CLASSIFIERS if name != BASELINE]
+ON_FEATURES = [name for name, entry in CLASSIFIERS.items() if not entry.signal]
+MODELS = [name for name in ON_FEATURES if name != BASELINE]
 
 
 def shipped(name):
@@ -44,7 +46,7 @@ def test_every_classifier_tells_three_clouds_apart_in_a_study(run_study, tmp_pat
         hyperparameters={name: {"n_estimators": 5} for name in small}
         | {"gradient_boosting": {"max_iter": 3}},
     ).leaderboard.set_index("classifier")
-    assert set(board.index) == set(CLASSIFIERS)
+    assert set(board.index) == set(ON_FEATURES)
     assert set(board["status"]) == {"ok"}, board["cause"].dropna()
     assert board["accuracy"][MODELS].min() > 0.6
 
@@ -52,15 +54,17 @@ def test_every_classifier_tells_three_clouds_apart_in_a_study(run_study, tmp_pat
 def test_the_study_of_all_classifiers_leaves_none_out():
     config = shipped("all-classifiers.yaml")
     validate(config)
-    cells = choose_cells(config, config.protocols)
+    cells = choose_cells(config, config.protocols, built_in("moons").info)
     for protocol in ("shuffled", "grouped"):
-        assert {cell.classifier for cell in cells if cell.protocol == protocol} == set(CLASSIFIERS)
+        assert {cell.classifier for cell in cells if cell.protocol == protocol} == set(ON_FEATURES)
 
 
 def test_the_lectures_study_has_every_generated_shape():
     config = shipped("lectures.yaml")
     validate(config)
-    assert {entry.name for entry in config.datasets} == set(GENERATORS) - {"synthetic"}
+    assert {entry.name for entry in config.datasets} == {
+        name for name, path in BUILT_IN.items() if ".lectures." in path
+    }
 
 
 def test_list_prints_every_name_with_its_defaults(capsys):

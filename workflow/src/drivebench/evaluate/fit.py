@@ -73,6 +73,10 @@ def fit(
     outcome.converged = not any(issubclass(each.category, ConvergenceWarning) for each in caught)
     outcome.n_features = X.shape[1]
     outcome.engine = model.engine_
+    if recipe.signal:
+        curves = {"train": "loss_curve_", "validation": "validation_loss_curve_"}
+        found = {key: getattr(model.estimator_, name, None) for key, name in curves.items()}
+        outcome.losses = {key: curve for key, curve in found.items() if curve}
     return Fitted(pipeline, outcome)
 
 

@@ -9,9 +9,11 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 from sklearn.utils.validation import has_fit_parameter
 
+from drivebench.core.errors import InputError
 from drivebench.core.info import DatasetInfo, Feature
 from drivebench.core.recipe import Recipe
 from drivebench.models.build import Relabelled, build
+from drivebench.models.steps import ONLY
 from drivebench.records.dataset import Dataset
 
 MOST_CATEGORIES = 50
@@ -26,8 +28,10 @@ def build_pipeline(
     `kept` are the prepared columns that a ranking chose. They are taken before scaling, which
     changes nothing because the built-in scalers treat each column on its own.
     """
-    signal = getattr(recipe, "signal", False)
-    steps = [("prepare", FunctionTransformer() if signal else preparation(info.features, impute))]
+    prepare = FunctionTransformer() if recipe.signal else preparation(info.features, impute)
+    steps = [("prepare", prepare)]
+    if (recipe.selector.base or "").startswith(ONLY):
+        kept = _named(str(recipe.selector.base).removeprefix(ONLY), info.features)
     if kept is not None:
         steps.append(("keep", ColumnTransformer([("kept", "passthrough", kept)])))
     if recipe.scaler.path:
@@ -51,6 +55,14 @@ def fit_params(recipe: Recipe, data: Dataset) -> dict[str, Any]:
     """What the step `classify` takes beside the samples: a network is told their recordings."""
     wanted = has_fit_parameter(recipe.classifier.load(), "recordings")
     return {"recordings": data.recordings} if wanted else {}
+
+
+def _named(text: str, features: Sequence[Feature]) -> list[int]:
+    """The prepared columns of the numeric features that have this text in their names."""
+    names = [feature.name for feature in features if feature.kind == "numeric"]
+    if kept := [place for place, name in enumerate(names) if text in name]:
+        return kept
+    raise InputError(f"{ONLY}{text}: no numeric column has {text!r} in its name.")
 
 
 def preparation(features: Sequence[Feature], impute: bool = True) -> ColumnTransformer:

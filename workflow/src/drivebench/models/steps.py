@@ -16,6 +16,8 @@ SCALERS = {
 }
 
 ALL_FEATURES = Step("all features", None, about="no selection")
+ONLY = "only_"
+"""`only_<text>` keeps the numeric columns that have the text in their names."""
 PCA = Step("PCA {}%", "sklearn.decomposition.PCA", about="components for that share of variance")
 _RANKER = {"n_estimators": 100, "max_depth": 3, "learning_rate": 0.1}
 RANKINGS = {
