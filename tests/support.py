@@ -19,8 +19,9 @@ SMALL = {
 
 def planned(folder, config):
     """Each dataset's plan, by name, from the workflow's first two jobs."""
-    from drivebench.jobs import data
+    from drivebench.jobs import data, represent
     from drivebench.jobs.task import Task
+    from drivebench.plan.recordings import is_recordings, load_survey, survey_file
     from drivebench.plan.session import load_plan
     from drivebench.plan.settings import checked
     from drivebench.plan.state import plan_file
@@ -29,6 +30,11 @@ def planned(folder, config):
     with chdir(folder):
         data.configure(Task(file, file, settings=config.model_dump_json(exclude_unset=True)))
         for entry in config.datasets:
+            if is_recordings(entry):
+                represent.survey(Task(file, surveyed := survey_file(entry.name)))
+                for windows in map(Path, load_survey(surveyed).jobs):
+                    if not windows.exists():
+                        represent.represent(Task(surveyed, windows))
             data.prepare(Task(file, plan_file(entry.name)))
         return {entry.name: load_plan(plan_file(entry.name)) for entry in config.datasets}
 

@@ -14,6 +14,7 @@ group-components:
   folds: 12
   short-cells: 12
   short-analyses: 12
+  short-represent: 12
 # Memory and run time come from the rules. No job needs scratch space.
 default-resources:
   disk_mb: 0

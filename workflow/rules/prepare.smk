@@ -20,13 +20,16 @@ checkpoint table:
     input:
         settings=rules.configure.output[0],
         sources=source_files,
+        windows=lambda wildcards: window_files(wildcards),
     output:
         PLAN,
     log:
         "results/{dataset}/logs/prepare.log",
     resources:
         # Before a file is read only its size is known, and it may be compressed.
-        mem_mb=lambda wildcards, input: round(2000 + 20 * input.size_mb),
+        mem_mb=lambda wildcards, input: round(
+            2000 + (2 if wildcards.dataset in RECORDED else 20) * input.size_mb
+        ),
         runtime=60,
     params:
         job=job_command,

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.files import atomic, index_beside
 from drivebench.plan.launch import locked, table_config
 from drivebench.records.results import Results, find_results
@@ -29,7 +29,9 @@ def run(
     ones (`classifiers`, `hyperparameters`). A DataFrame is first saved under `out/data`.
     A model that failed has its status in the results; bad input raises `InputError`.
     """
-    entry = {key: settings.pop(key) for key in list(settings) if key in TableEntry.model_fields}
+    entry = {
+        key: settings.pop(key) for key in list(settings) if key in RecordingsEntry.model_fields
+    }
     entry |= {"label": label, "path": "table" if isinstance(table, pd.DataFrame) else str(table)}
     config = table_config(entry, settings)
     name = config.datasets[0].name

@@ -28,6 +28,7 @@ from drivebench.plan.launch import locked, table_config
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.conflict_handler = "resolve"  # a table and the top level both have the costs
     add = parser.add_argument
     add("--out", type=Path, default=Path(), metavar="DIR", help="default: here")
     add("--name", help="of the results and the report; default: the file's")

@@ -4,6 +4,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from drivebench.core.signal import FileFacts, Signal
+
 
 class Notice(BaseModel):
     """Something about the data that the user should know. Codes are stable: see docs/checks.md."""
@@ -18,17 +20,6 @@ class Feature(BaseModel):
     kind: Literal["numeric", "categorical"] = "numeric"
     missing: int = 0
     """Cells that were empty or infinite."""
-
-
-class Signal(BaseModel):
-    """What the windows of a dataset of recordings hold."""
-
-    channels: list[str]
-    rate: float
-    """Samples a second."""
-    window: int
-    stride: int
-    """The length of a window, and the step from one to the next, in samples."""
 
 
 class DatasetInfo(BaseModel):
@@ -60,6 +51,8 @@ class DatasetInfo(BaseModel):
     """What names each sample's recording."""
     time: str | None = None
     signal: Signal | None = None
+    files: list[FileFacts] = []
+    """Each recording's file, also those that were left out."""
     left_out: dict[str, str] = {}
     """Columns that are not features, each with the reason."""
     unlabelled_rows: int = 0

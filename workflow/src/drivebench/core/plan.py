@@ -55,6 +55,8 @@ class AnalysisJob(Job):
     candidates: list[Cell]
     """The analysis looks at the best of these, or at all of them `together`."""
     together: bool = False
+    costs: list[list[float]] | None = None
+    """If set, the best is the cheapest, and it predicts by the rule of least cost."""
 
 
 class Study(BaseModel):

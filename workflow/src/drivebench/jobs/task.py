@@ -23,6 +23,7 @@ from drivebench.plan.settings import use_python_path
 J = TypeVar("J", bound=Job)
 STAGES = {
     **dict.fromkeys(["configure", "prepare"], "data"),
+    **dict.fromkeys(["survey", "represent"], "represent"),
     **dict.fromkeys(["folds", "rank_features", "cross_validate", "analyse"], "training"),
     "summarise": "summary",
     **dict.fromkeys(["report", "index"], "pages"),

@@ -13,6 +13,8 @@ from drivebench.core.files import write_parquet
 from drivebench.core.names import DEFAULT_CLASSIFIERS
 from drivebench.core.plan import CellJob, Study
 from drivebench.core.recipe import import_path
+from drivebench.decide.held_out import HeldOut
+from drivebench.decide.rule import Costs, Rule, mean_cost
 from drivebench.evaluate.folds import cross_validate as test_folds
 from drivebench.evaluate.folds import rank_folds
 from drivebench.evaluate.guard import Guard
@@ -64,7 +66,7 @@ def cross_validate(task: Task) -> None:
 def analyse(task: Task) -> None:
     study = task.study
     job = task.among(study.analyses)
-    cells = sorted(map(study.cell_job, job.candidates), key=partial(_behind, study.metric))
+    cells = sorted(map(study.cell_job, job.candidates), key=partial(_behind, study, job.costs))
     best = cells[0]
     done: pd.DataFrame | Outcome
     if failure := CellResult.load(Path(best.file)).failure:
@@ -73,7 +75,7 @@ def analyse(task: Task) -> None:
         data, blind = _data(study, best.recipe.signal), None
         if study.blind and study.blind.file in job.inputs:
             blind = Dataset.load(Path(study.blind.file), best.recipe.signal)
-        subjects = (_subject(study, each, data, blind) for each in cells)
+        subjects = (_subject(study, each, data, blind, job.costs) for each in cells)
         given = [each for each in subjects if not each.result.failure] if job.together else None
         compute = partial(job.analysis.load(), given or next(subjects), **job.analysis.params)
         (done,) = _guard(task).run([compute])
@@ -84,14 +86,20 @@ def analyse(task: Task) -> None:
     print(f"{study.name} {job.analysis.name}{about}: {outcome.status}")
 
 
-def _subject(study: Study, job: CellJob, data: Dataset, blind: Dataset | None) -> Subject:
+def _subject(
+    study: Study, job: CellJob, data: Dataset, blind: Dataset | None, costs: Costs
+) -> Subject:
     splits, result = _folds(study, job.cell.protocol), CellResult.load(Path(job.file))
-    rankings = _rankings(job, splits)
-    return Subject(job.cell, job.recipe, data, splits, rankings, result, study.metric, blind)
+    rankings, protocol = _rankings(job, splits), study.splits[job.cell.protocol].protocol
+    rule = Rule.fit(HeldOut.of(result, len(costs), protocol).once(), costs) if costs else None
+    return Subject(job.cell, job.recipe, data, splits, rankings, result, study.metric, blind, rule)
 
 
-def _behind(metric: str, job: CellJob) -> float:
-    score = mean_score(CellResult.load(Path(job.file)), metric)
+def _behind(study: Study, costs: Costs, job: CellJob) -> float:
+    result, protocol = CellResult.load(Path(job.file)), study.splits[job.cell.protocol].protocol
+    if costs and not result.failure:
+        return mean_cost(HeldOut.of(result, len(costs), protocol), costs)
+    score = mean_score(result, study.metric)
     return math.inf if math.isnan(score) else -score
 
 

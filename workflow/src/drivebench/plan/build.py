@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 from drivebench.analyses import ANALYSES, BLIND, Analysis
+from drivebench.core.config.decisions import stakes_of
 from drivebench.core.config.model import Config
 from drivebench.core.config.parse import refusal
 from drivebench.core.info import Notice
@@ -139,18 +140,21 @@ class Planner:
         sources = [*candidates, *filter(None, [blind])]
         code = self._code("drivebench.compare.metrics", method)  # which picks among the candidates
         decisive = [job.fingerprint for job in sources], method, self.metric, code
+        stakes = stakes_of(self.config, self.info)
+        costs = stakes.costs if blind and stakes.decides else None
         together = kind.scope == "selector"
         fit = sum(
             self.size.fit_seconds(job.recipe) for job in candidates[: None if together else 1]
         )
         return AnalysisJob(
-            file=self.file("analyses", f"{method.name}-{name}", *decisive),
+            file=self.file("analyses", f"{method.name}-{name}", *decisive, costs),
             inputs=list(dict.fromkeys(file for job in sources for file in (job.file, *job.inputs))),
             seconds=START_SECONDS + kind.fits * fit,
             mem_mb=max(job.mem_mb for job in candidates),
             analysis=method,
             candidates=[job.cell for job in candidates],
             together=together,
+            costs=costs,
         )
 
 

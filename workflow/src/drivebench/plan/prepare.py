@@ -5,6 +5,7 @@ from pathlib import Path
 
 from drivebench.checks import check_blind, run_checks
 from drivebench.core.config.datasets import BuiltIn, TableEntry
+from drivebench.core.config.decisions import stakes_of
 from drivebench.core.config.model import Config
 from drivebench.core.files import atomic, index_beside
 from drivebench.core.plan import Plan
@@ -19,6 +20,7 @@ from drivebench.plan.retry import forget_timeouts
 def prepare(config: Config, entry: TableEntry | BuiltIn) -> Plan:
     """Nothing is written until the whole plan has been made."""
     data, blind = load(entry, config)
+    stakes_of(config, data.info)  # refuses a label that is no class
     notices = run_checks(data, config.splits.folds, config.protocols)
     config = with_default_classifiers(config, data.info)
     planner = Planner(config, entry.name, data, notices)

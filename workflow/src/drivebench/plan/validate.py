@@ -10,6 +10,7 @@ from drivebench.analyses import ANALYSES
 from drivebench.core.config.datasets import BuiltIn
 from drivebench.core.config.model import Config, MoreCells
 from drivebench.core.config.parse import refusal
+from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.info import DatasetInfo
 from drivebench.core.recipe import Method, Recipe, import_path
@@ -18,7 +19,7 @@ from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.models.steps import RANKINGS, SCALERS
 from drivebench.plan import methods
 from drivebench.plan.settings import grids, named_methods
-from drivebench.sources.builtin import BUILT_IN
+from drivebench.sources.builtin import BUILT_IN, RECORDINGS
 
 _NEEDS = {"classifiers": "predict", "scalers": "transform", "selectors": "transform"}
 
@@ -27,7 +28,9 @@ def validate(config: Config) -> None:
     for number, entry in enumerate(config.datasets):
         if isinstance(entry, BuiltIn):
             load, place = import_path(BUILT_IN[entry.name]), f"datasets[{number}]"
-            _check_settings(load, entry.model_extra or {}, place, also=BuiltIn.model_fields)
+            shared = (RecordingsEntry if entry.name in RECORDINGS else BuiltIn).model_fields
+            own = {k: v for k, v in (entry.model_extra or {}).items() if k not in shared}
+            _check_settings(load, own, place, also=shared)
     for method, kind, place in named_methods(config):
         _check_method(method, kind, place)
     _check_hyperparameters(config, grids(config).values())

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_serializer
 
 from drivebench.core.config.base import Flag, Settings, Value
-from drivebench.core.config.datasets import DatasetEntry
+from drivebench.core.config.decisions import Decisions
+from drivebench.core.config.entries import DatasetEntry
 from drivebench.core.names import DEFAULT_CLASSIFIERS
 from drivebench.core.secrets import without_secrets
 
@@ -95,7 +96,7 @@ class Tracking(Settings):
         return without_secrets(uri)
 
 
-class Config(Settings):
+class Config(Decisions):
     """What to run. `drivebench list` shows the names."""
 
     datasets: Annotated[list[DatasetEntry], BeforeValidator(_listed), Field(min_length=1)]

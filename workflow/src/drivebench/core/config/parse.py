@@ -16,10 +16,12 @@ from drivebench.core.config.model import (
     Tracking,
     Tuning,
 )
+from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError, suggest
 
 _SECTIONS: dict[str, type[Settings]] = {
     "TableEntry": TableEntry,
+    "RecordingsEntry": RecordingsEntry,
     "blind": Blind,
     "custom": Custom,
     "extra_cells": MoreCells,
@@ -46,7 +48,7 @@ def _explain(error: ErrorDetails) -> str:
     place = "".join(
         f"[{step}]" if isinstance(step, int) else f".{step}"
         for step in steps
-        if step not in ("TableEntry", "BuiltIn", "[key]")
+        if step not in ("TableEntry", "RecordingsEntry", "BuiltIn", "[key]")
     ).lstrip(".")
     if error["type"] == "extra_forbidden":
         parents = [_SECTIONS[step] for step in steps[:-1] if step in _SECTIONS]
