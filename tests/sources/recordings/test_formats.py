@@ -152,3 +152,13 @@ def test_rounded_times_give_the_exact_rate_and_no_gap(rate, written):
 def test_a_name_with_time_in_it_does_not_make_a_signal_a_clock():
     assert read_clock("X105_DE_time", trace(0)[:, 0]) is None
     assert read_clock("time", trace(0)[:, 0]).rate is None
+
+
+def test_other_columns_are_not_taken_for_the_time_or_the_rate(tmp_path):
+    def save(path, values):
+        own = {"T": values[:, 0], "angle": TIME * 25 % 1, "travel": TIME * 3}
+        savemat(path, {"bearing": own | {"rate": 25, "sr": RATE}})
+
+    data = read(manifest(tmp_path, save, ".mat"))
+    assert (data.info.signal.rate, data.info.warnings) == (RATE, [])
+    assert data.info.files[0].variables == ["bearing.T", "bearing.angle"]

@@ -202,3 +202,11 @@ def test_speed_and_a_single_recording(tmp_path):
     data = read(manifest(tmp_path, labels=[*LABELS, "new"], rpm=[15, 15, 17, 17, 19, 19, 17]))
     assert not list(confounded(data))
     assert "single recording of 'new'" in next(single_recording(data)).message
+
+
+def test_a_recording_that_is_cut_from_another(tmp_path):
+    entry = manifest(tmp_path)
+    save_npz(tmp_path / "r12.npz", trace(0)[:1000])
+    data = read(entry, ignore=["y"])
+    assert data.info.signal.channels == ["x"]
+    assert "'r12.npz': It begins with the samples of 'r10.npz'" in said(data, "duplicate-recording")

@@ -1,5 +1,6 @@
 """The notices of a whole set of recordings."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -29,6 +30,10 @@ class Log:
             used = self.keep_repeats
         elif used:
             self._first[cut.digest] = name
+            opening = hashlib.sha256(cut.signals[0].data).hexdigest()
+            if (other := self._first.setdefault(opening, name)) != name:
+                message = f"It begins with the samples of {quoted(other, 200)}, as a copy would."
+                notices.append(Notice(code="duplicate-recording", message=message))
         for notice in notices:
             fate = "" if used or notice is not notices[-1] else " It is left out."
             by_message = self._names.setdefault(notice.code, defaultdict(list))

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from drivebench.represent.windows import Features, Windows, ratio
+from drivebench.represent.windows import Features, Windows, centre, ratio
 
 
 def features(windows: Windows) -> Features:
     values, length = windows.values, windows.length
-    found = moments(values)
+    found = moments(values, windows.centred)
     highest, lowest, size = values.max(axis=-1), values.min(axis=-1), np.abs(values)
     rms, peak = np.hypot(found["mean"], found["std"]), np.maximum(highest, -lowest)
     rectified = size.mean(axis=-1)
@@ -24,10 +24,10 @@ def features(windows: Windows) -> Features:
     }
 
 
-def moments(values: np.ndarray) -> Features:
+def moments(values: np.ndarray, centred: np.ndarray | None = None) -> Features:
     """The kurtosis is Pearson's, which is 3 for Gaussian noise."""
     mean, length = values.mean(axis=-1), values.shape[-1]
-    centred = values - mean[..., None]
+    centred = centre(values) if centred is None else centred
     squares = centred * centred
     variance = squares.mean(axis=-1)
     return {

@@ -29,7 +29,7 @@ class Windows:
 
     @cached_property
     def centred(self) -> np.ndarray:
-        return self.values - self.values.mean(axis=-1, keepdims=True)
+        return centre(self.values)
 
     @cached_property
     def frequencies(self) -> np.ndarray:
@@ -47,6 +47,13 @@ class Windows:
         power[..., 1 : (self.length + 1) // 2] *= 2
         power /= self.length * (hann(self.length) ** 2).sum()
         return power
+
+
+def centre(values: np.ndarray) -> np.ndarray:
+    """Without the mean. A constant becomes exactly 0, which its rounded mean would not make it."""
+    centred = values - values[..., :1]
+    centred -= centred.mean(axis=-1, keepdims=True)
+    return centred
 
 
 def hann(length: int) -> np.ndarray:

@@ -12,6 +12,7 @@ from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
 from drivebench.core.words import listed, quoted
 from drivebench.sources.recordings import channels
+from drivebench.sources.recordings.contents import MOST_CHANNELS
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,10 @@ def choose_channels(looks: Looks, entry: RecordingsEntry) -> tuple[list[str], li
     files = {path: own for path, own in files.items() if not channels.are_unnamed(own)} or files
     if entry.channels:
         return list(dict.fromkeys(p for own in entry.channels for p in _widened(own, files))), []
-    usual = channels.usual_patterns(files)
+    if len(usual := channels.usual_patterns(files)) > MOST_CHANNELS:
+        many = f"The files have {len(usual):,} signals; at most {MOST_CHANNELS} can be channels."
+        raise InputError(f"{many} {_choices(files)}")
+    usual = [p for p in usual if not any(channels.fitting(name, [p]) for name in entry.ignore)]
     fits = [{p: channels.fitting(p, own) for p in usual} for own in files.values()]
     kin = [(path, own) for path, own in zip(files, fits, strict=True) if any(own.values())]
     traces = {p: [looks[path][own[p][0]] for path, own in kin if own[p]] for p in usual}

@@ -18,6 +18,8 @@ class Clock:
     """None for a column that only counts the samples."""
     has_unit: bool
     """Without one, the times are taken to be seconds."""
+    is_named: bool
+    """Otherwise it only rises steadily, as a position might too."""
     jumps: np.ndarray
     """The samples before which time jumps ahead or runs back."""
 
@@ -28,19 +30,21 @@ def read_clock(name: str, values: np.ndarray, certain: bool = False) -> Clock | 
     unit = next((_UNITS[word] for word in words if word in _UNITS), None)
     if values.dtype.kind in "mM":
         values, unit, certain = (values - values[0]) / np.timedelta64(1, "s"), 1, True
-    certain |= not _TIME.isdisjoint(words) and {*_TIME, *_UNITS, "in"}.issuperset(words)
+    named = certain or not _TIME.isdisjoint(words)
+    # `T` alone may be a torque or a temperature.
+    certain |= named and words != ["t"] and {*_TIME, *_UNITS, "in"}.issuperset(words)
     steps = np.diff(values.astype(np.int64 if values.dtype.kind in "iu" else float))
-    if np.mean(steps >= 0) < 0.95 or not (steps > 0).any():
-        return Clock(len(values), None, False, np.zeros(0, int)) if certain else None
+    if np.mean(steps >= 0) < (0.95 if named else 1) or not (steps > 0).any():
+        return Clock(len(values), None, False, True, np.zeros(0, int)) if certain else None
     # Times that were written with few decimals take steps of two sizes, one of which may be 0.
     regular = ~(steps < 0) & ~(steps > 1.5 * np.quantile(steps[steps > 0], 0.99, method="lower"))
     usual = steps[regular & np.isfinite(steps)]
     step, wobble = usual.mean(), np.ptp(usual)
-    if not (certain or _TIME.intersection(words) or wobble < 2 * step):
+    if not (named or wobble < 2 * step):
         return None
     counts = not unit and bool((usual % 1 == 0).all())
-    rate = _rounded((unit or 1) / step, wobble / usual.sum() + 1e-9)
-    return Clock(len(values), None if counts else rate, bool(unit), np.flatnonzero(~regular) + 1)
+    rate = None if counts else _rounded((unit or 1) / step, wobble / usual.sum() + 1e-9)
+    return Clock(len(values), rate, bool(unit), named or bool(unit), np.flatnonzero(~regular) + 1)
 
 
 def _rounded(rate: float, doubt: float) -> float:

@@ -17,7 +17,7 @@ from drivebench.sources.recordings.channels import fitting
 from drivebench.sources.recordings.clock import Clock, read_clock
 from drivebench.sources.tables import limits
 
-MOST_CHANNELS = 64
+MOST_CHANNELS, MOST_SIGNALS = 64, 1000
 _RATE = re.compile(r"(fs|sr|sfreq|rate|sampl(e|ing)(rate|freq|frequency))(hz)?")
 _STEP = re.compile(r"dt|wfincrement|sampl(e|ing)(interval|period)")
 
@@ -42,11 +42,14 @@ class Contents:
         length = len(self.signals[signal])
         clocks = [self.clocks[name] for name in _nearest(self.clocks, signal)]
         clocks = [clock for clock in clocks if clock.length == length]
-        return min(clocks, key=lambda clock: (not clock.rate, not clock.has_unit), default=None)
+        return min(clocks, key=lambda clock: (not clock.rate, not clock.is_named), default=None)
 
     def rate(self, signal: str) -> float | None:
         """The rate that is stored with the signal, or in a struct or group that holds it."""
-        for name in _nearest(self.numbers, signal):
+        # Beside a sampling rate, a bare `rate` is something else, such as the shaft's.
+        for name in sorted(
+            _nearest(self.numbers, signal), key=lambda n: n.endswith(".rate") or n == "rate"
+        ):
             owner, _, own = name.rpartition(".")
             word, number = re.sub(r"[\W_]", "", own.lower()), self.numbers[name]
             # Another channel's rate says nothing about this one.
@@ -94,6 +97,12 @@ def read_contents(path: Path, reading: Reading, clock: str | None = None) -> Con
             "no-signal",
             f"It holds no signal: no column or array with {SHORTEST_WINDOW} or more real numbers "
             f"in each of at most {MOST_CHANNELS} channels.",
+        )
+    if len(contents.signals) > MOST_SIGNALS:
+        raise Unusable(
+            "no-signal",
+            f"It holds {len(contents.signals):,} signals; the limit is {MOST_SIGNALS:,}. In a "
+            "table, each row should be one sample and each column one channel.",
         )
     return contents
 

@@ -33,7 +33,6 @@ class Listing:
     keys: Keys
     paths: str
     sources: list[Source]
-    unlabelled: int
 
     @classmethod
     def read(cls, path: Path, entry: RecordingsEntry) -> "Listing":
@@ -52,8 +51,7 @@ class Listing:
         sheet = sheet.keep(labels.notna().to_numpy())
         folder = path if entry.pattern else path.parent
         sources = list_sources(sheet, paths, folder, entry.rate, entry.rpm)
-        known = list(labels.dropna())
-        return cls(sheet, label, known, keys, paths, sources, len(labels) - len(known))
+        return cls(sheet, label, list(labels.dropna()), keys, paths, sources)
 
 
 def _table(path: Path, entry: RecordingsEntry) -> tuple[Sheet, str]:

@@ -91,6 +91,8 @@ def rate_of(
     if isinstance(given, str):
         stored, given = _positive(contents.number(given)) or stored, None
     timed = clock.rate if clock else None
+    if clock and not clock.is_named and (source.rate or stored or given):
+        timed = None
     if clock and timed and not clock.has_unit:
         if other := source.rate or stored or given:  # which may show the unit to be ms, µs or ns
             timed *= 1000.0 ** max(0, round(np.log10(other / timed) / 3))
