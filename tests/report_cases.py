@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from drivebench.report.pages import write_report
 from support import study
 
 FAULT, HEALTHY = "=1+1 $a_b$", "<script>alert(1)</script>"
@@ -36,6 +37,13 @@ def drive(base):
             "timing": {"rounds": 3},
         },
     )
+
+
+@cache
+def drive_page(base):
+    file = base / "drive-study" / "reports" / "synthetic.html"
+    write_report(drive(base), file)
+    return file
 
 
 def pumps(folder, rows=600):

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 
 import report_cases as cases
 from drivebench.core import words
-from drivebench.page import caveats
+from drivebench.page import caveats, lookup
 from drivebench.records.results import StudyResults
 from drivebench.report.pages import write_index, write_report
 from support import study
@@ -29,9 +29,9 @@ def text(page, anchor):
 
 @pytest.fixture(scope="module")
 def drive(tmp_path_factory):
-    results = cases.drive(tmp_path_factory.getbasetemp())
-    folder = tmp_path_factory.mktemp("drive")
-    return results, page_of(results, folder), folder / "reports"
+    base = tmp_path_factory.getbasetemp()
+    file = cases.drive_page(base)
+    return cases.drive(base), BeautifulSoup(file.read_bytes(), "html.parser"), file.parent
 
 
 def test_the_opening_names_the_best_model_on_unseen_recordings(drive):
@@ -63,9 +63,25 @@ def test_figures_have_text_alternatives_and_files_beside_the_page(drive):
     assert {"mistakes", "fit", "criteria", "data", "provenance"} <= sections
     assert "study" not in sections  # synthetic data is never set beside the published values
     assert all(len(image["alt"]) > 20 for image in page.find_all("img"))
-    links = [link["href"] for link in page.select(".files a")]
+    links = [link["download"].removesuffix(".gz") for link in page.select(".files a")]
     assert len(links) == 2 * len(page.find_all("img")) + len(page.find_all("table"))
-    assert sorted(reports.glob("synthetic/?*.*")) == sorted(reports / link for link in links)
+    assert sorted(file.name for file in reports.glob("synthetic/?*.*")) == sorted(links)
+
+
+def test_the_abbreviations_that_a_page_uses_are_spelt_out(drive):
+    spelt = text(drive[1], "abbreviations")
+    for meaning in ("multilayer perceptron", "principal component", "Matthews correlation"):
+        assert meaning in spelt
+    assert "QDA" not in spelt
+
+
+def test_a_models_training_time_includes_choosing_its_features(drive):
+    results = drive[0]
+    board = results.leaderboard.query("selector == 'top5'")
+    folds = results.metrics.query("selector == 'top5'")
+    assert (folds["select_seconds"] > 0).all()
+    expected = (folds["fit_seconds"] + folds["select_seconds"]).mean()
+    assert lookup.training_seconds(board).item() == pytest.approx(expected)
 
 
 def test_scalers_are_compared_only_where_a_classifier_has_several(tmp_path):

@@ -34,7 +34,7 @@ def _entry(name: str, about: str, **fields: Any) -> tuple[str, Analysis]:
     return name, Analysis(about, f"{__name__}.{name}.compute.{name}", **fields)
 
 
-_STAGED = ("mlp", "deep_mlp", "xgboost", "adaboost", "gradient_boosting")
+_STAGED = ("mlp", "deep_mlp", "xgboost", "adaboost", "gradient_boosting", "cnn", "rnn")
 
 ANALYSES = dict(
     [

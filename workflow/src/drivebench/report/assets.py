@@ -1,13 +1,13 @@
 """Turning figures and tables into files beside a page, and into what the page embeds."""
 
 import base64
+import gzip
 import io
 import re
 import warnings
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 import numpy as np
 import pandas as pd
@@ -21,13 +21,15 @@ from drivebench.page.fonts import draw_with_fonts
 DPI = 180
 PIXELS_PER_INCH = 120
 """How large the page shows a figure."""
+PLAIN_BYTES = 30_000
+"""A larger CSV file is embedded compressed, and the page's script unpacks it."""
 
 
 class Picture(NamedTuple):
     uri: str
     width: int
     height: int
-    files: dict[str, str]
+    stem: str
     unwritten: str
     """The letters that the PNG file lacks."""
 
@@ -42,10 +44,13 @@ class ShownTable(NamedTuple):
     numeric: dict[str, bool]
     rows: list[list[Entry]]
     file: str
+    uri: str
+    named_by: int
+    """The column that names the rows: the first, unless that only numbers them."""
 
 
 class Assets:
-    """The folder beside a page."""
+    """The folder beside a page. The page embeds all that it shows, and needs none of it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -66,11 +71,9 @@ class Assets:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of those letters
             figure.savefig(drawing, format="svg", metadata={"Date": None})
         files.write_text(svg, drawing.getvalue())
-        uri = "data:image/svg+xml;base64," + base64.b64encode(drawing.getvalue().encode()).decode()
+        uri = _uri("image/svg+xml", drawing.getvalue().encode())
         width, height = (round(inches * PIXELS_PER_INCH) for inches in figure.get_size_inches())
-        return Picture(
-            uri, width, height, {"SVG": self._href(svg), "PNG": self._href(png)}, unwritten
-        )
+        return Picture(uri, width, height, svg.stem, unwritten)
 
     def grid(self, block: Table) -> ShownTable:
         path = self._path(block.name, "csv")
@@ -81,9 +84,12 @@ class Assets:
             for name, values in frame.items()
         ]
         numeric = {name: pd.api.types.is_numeric_dtype(values) for name, values in frame.items()}
-        return ShownTable(
-            numeric, [list(row) for row in zip(*columns, strict=True)], self._href(path)
-        )
+        rows = [list(row) for row in zip(*columns, strict=True)]
+        named_by = int(list(numeric.values())[:2] == [True, False])
+        if len(content := path.read_bytes()) <= PLAIN_BYTES:
+            return ShownTable(numeric, rows, path.name, _uri("text/csv", content), named_by)
+        packed = _uri("application/gzip", gzip.compress(content, 6, mtime=0))
+        return ShownTable(numeric, rows, f"{path.name}.gz", packed, named_by)
 
     def remove_stale(self) -> None:
         """Delete the figures and tables of an earlier page that this one does not have."""
@@ -103,8 +109,9 @@ class Assets:
         self._written.add(path)
         return path
 
-    def _href(self, path: Path) -> str:
-        return quote(f"{self.folder.name}/{path.name}")
+
+def _uri(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
 def _entry(table: Table, column: str, row: int, value: Any) -> Entry:

@@ -9,8 +9,11 @@ from drivebench.core import words
 from drivebench.core.files import write_text
 from drivebench.page.style import theme
 from drivebench.records.results import StudyResults
+from drivebench.report.abbreviations import abbreviations
 from drivebench.report.assets import Assets
 from drivebench.report.outline import Section, index_outline, report_outline
+
+INDEX = "All datasets"
 
 
 def write_report(results: StudyResults, path: Path) -> None:
@@ -32,7 +35,7 @@ def write_index(
     unreadable = unreadable or {}
     facts = [words.counted(len(studies) + len(unreadable), "dataset")]
     facts += sorted(results.run.created[:10] for results in studies)[-1:]
-    _write(path, "All datasets", " · ".join(facts), index_outline(studies, unreadable))
+    _write(path, INDEX, " · ".join(facts), index_outline(studies, unreadable))
 
 
 def _write(path: Path, title: str, subtitle: str, sections: Iterable[Section]) -> None:
@@ -44,10 +47,15 @@ def _write(path: Path, title: str, subtitle: str, sections: Iterable[Section]) -
         lstrip_blocks=True,
     )
     templates.filters["kind"] = lambda block: type(block).__name__
+    templates.filters["abbreviations"] = abbreviations
     assets = Assets(path.with_suffix(""))
     with theme():
         page = templates.get_template("page.html").render(
-            title=title, subtitle=subtitle, sections=list(sections), assets=assets
+            title=title,
+            subtitle=subtitle,
+            sections=list(sections),
+            assets=assets,
+            index=None if path.name == "index.html" else INDEX,
         )
     assets.remove_stale()
     write_text(path, page)

@@ -28,6 +28,8 @@ def loss_curves(subject: Subject) -> pd.DataFrame:
     # One-vs-one and one-vs-rest are many models, each with a loss of its own.
     if fold is None or classifier.params.get("multiclass"):
         return pd.DataFrame()
+    if subject.recipe.signal:
+        return _stored(subject.result.folds[fold].losses)
     fitted = subject.fit(fold)
     model, train = fitted.estimator, _inputs(fitted, subject.train(fold))
     test = _inputs(fitted, subject.test(fold))
@@ -87,6 +89,17 @@ def _recorded(model: Any, train: Rows, test: Rows) -> pd.DataFrame:
     curves = {"train_loss": model.loss_curve_, "validation_loss": model.validation_loss_curve_}
     return pd.DataFrame({"step": steps, **curves}).assign(
         unit="epoch", loss="cross-entropy", validation=validation, kept=steps == model.best_epoch_
+    )
+
+
+def _stored(losses: dict[str, list[float]]) -> pd.DataFrame:
+    """A network on signals is slow to train, so cross-validation has kept its curves."""
+    train, held = losses["train"], losses.get("validation")
+    steps = np.arange(1, len(train) + 1)
+    curves = {"step": steps, "train_loss": train, "validation_loss": held or np.nan}
+    kept = steps == len(train) - np.argmin((held or train)[::-1])
+    return pd.DataFrame(curves).assign(
+        unit="epoch", loss="cross-entropy", validation="early-stopping recordings", kept=kept
     )
 
 

@@ -22,18 +22,17 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     yield from absences(results, "loss_curves", "a network or boosting, without multiclass")
     figures = []
     for cell, rows in by_model(results, "loss_curves"):
-        if rows["validation_loss"].isna().all():  # training diverged
-            continue
-        model, lowest = names.model(cell), rows.loc[rows["validation_loss"].idxmin()]
-        figures.append(
-            Figure(
-                f"loss-{cell.classifier}",
-                loss_curve(rows, model),
-                f"Training and validation loss of {model} as training goes on.",
-                f"The lowest validation loss measured is {lowest['validation_loss']:.3g}, at "
-                f"{lowest['unit']} {lowest['step']:,} of {rows['step'].max():,}.",
-            )
+        side = "validation" if rows["validation_loss"].notna().any() else "training"
+        losses = rows["validation_loss" if side == "validation" else "train_loss"]
+        if losses.isna().all():
+            continue  # training diverged
+        model, lowest = names.model(cell), rows.loc[losses.idxmin()]
+        alt = f"The loss of {model} as training goes on."
+        caption = (
+            f"The lowest {side} loss measured is {losses.min():.3g}, at {lowest['unit']} "
+            f"{lowest['step']:,} of {rows['step'].max():,}."
         )
+        figures.append(Figure(f"loss-{cell.classifier}", loss_curve(rows, model), alt, caption))
     if figures:
         yield Paragraph(
             "These are the models of one fold "
@@ -49,12 +48,13 @@ def loss_curve(table: pd.DataFrame, title: str) -> Drawing:
     first = table.iloc[0]
     marker: dict[str, Any] = {"marker": "o", "markersize": 2.5} if len(table) <= 30 else {}
     axes.plot(table["step"], table["train_loss"], **TRAINING, **marker)
-    label = first["validation"]
-    axes.plot(table["step"], table["validation_loss"], color=BLUE, label=label, **marker)
+    watched = "validation_loss" if table["validation_loss"].notna().any() else "train_loss"
+    if watched == "validation_loss":
+        axes.plot(table["step"], table[watched], color=BLUE, label=first["validation"], **marker)
     if not table["kept"].iloc[-1]:
         kept = table[table["kept"]]
-        axes.plot(kept["step"], kept["validation_loss"], "D", color=INK, label="weights kept")
-    losses = table[["train_loss", "validation_loss"]].to_numpy()
+        axes.plot(kept["step"], kept[watched], "D", color=INK, label="weights kept")
+    losses = table[["train_loss", "validation_loss"]].stack().dropna()
     if 0 < 30 * losses.min() < losses.max():
         log_axis(axes, "y")
     else:

@@ -18,16 +18,14 @@ ORDER = 0
 
 def blocks(studies: list[StudyResults]) -> Iterator[Block]:
     frame = pd.DataFrame(map(_row, studies))
+    csv = frame.assign(Dataset=frame["Dataset"].map(str))
     low, high = frame.pop("low"), frame.pop("high")
-    shown = [
-        f"{score:.3f} ({words.span(*ends)})" if pd.notna(score) else words.spread(score, score)
-        for score, *ends in zip(frame["Score"], low, high, strict=True)
-    ]
+    frame.insert(3, "95% interval", low)
     if not frame["Notes"].any():
         del frame["Notes"]
-    caption = "Each name leads to the dataset's report. Scores come with their 95% intervals."
-    csv = frame.assign(Dataset=frame["Dataset"].map(str), low=low, high=high)
-    yield Table("datasets", frame, caption, shown={"Score": shown}, csv=csv, most=len(frame))
+    caption = "Each name leads to the dataset's report. The score is that of its best model."
+    shown = {"95% interval": list(map(words.span, low, high))}
+    yield Table("datasets", frame, caption, shown=shown, csv=csv, most=len(frame))
 
 
 def _row(results: StudyResults) -> dict[str, Any]:
@@ -42,9 +40,9 @@ def _row(results: StudyResults) -> dict[str, Any]:
     notes += dict.fromkeys(each.code for each in info.warnings if each.code in caveats.LEAKS)
     return {
         "Dataset": Link(study.name, quote(f"{study.name}.html")),
-        "Best model": names.model(lookup.cell_of(best)) if len(best) else "none succeeded",
         "Score": best.get(study.metric, float("nan")),
-        "Ranked by": f"{names.metric}, {names.protocols[study.protocol]}",
+        "Best model": names.model(lookup.cell_of(best)) if len(best) else "none succeeded",
+        "Scored by": f"{names.metric}, {names.protocols[study.protocol]}",
         "Rows": info.rows,
         "Notes": ", ".join(notes),
         "low": best.get(f"{study.metric}_low", float("nan")),

@@ -35,3 +35,30 @@ const overflow = new ResizeObserver((changes) => {
   }
 });
 for (const each of document.querySelectorAll(".scroll")) overflow.observe(each);
+
+// Each figure is in the page once, as SVG, and large tables are compressed. The files are made here.
+async function png(image) {
+  await image.decode();
+  const [width, height] = ["width", "height"].map((side) => 2 * image.getAttribute(side));
+  const canvas = Object.assign(document.createElement("canvas"), { width, height });
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  return new Promise((resolve) => canvas.toBlob(resolve));
+}
+
+async function unpacked(uri) {
+  const { body } = await fetch(uri);
+  return new Response(body.pipeThrough(new DecompressionStream("gzip"))).blob();
+}
+
+for (const link of document.querySelectorAll(".files a")) {
+  const image = link.closest("figure").querySelector("img");
+  if (link.download.endsWith(".svg")) link.href = image.src;
+  else if (!link.download.endsWith(".csv")) {
+    link.addEventListener("click", async (event) => {
+      event.preventDefault();
+      const href = URL.createObjectURL(await (image ? png(image) : unpacked(link.href)));
+      const download = link.download.replace(/\.gz$/, "");
+      Object.assign(document.createElement("a"), { href, download }).click();
+    });
+  }
+}
