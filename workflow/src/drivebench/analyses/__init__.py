@@ -42,6 +42,7 @@ ANALYSES = dict(
         _entry("robustness", "The score with noisy features, and with wrong labels", fits=3),
         _entry("learning_curve", "The score and the time against the training rows", fits=3),
         _entry("importance", "Permutation importance, beside the trees' own importance", fits=3),
+        _entry("novelty", "Whether a class left out looks unfamiliar", scope="dataset", fits=150),
         _entry("tree_rules", "A tree's top levels, size and if-then rules", only=("tree",), fits=2),
         _entry("tree_pruning", "A tree's accuracy against its size", only=("tree",), fits=5),
         _entry("loss_curves", "The loss of networks and boosting", only=_STAGED, fits=3),

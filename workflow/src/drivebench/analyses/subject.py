@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,9 @@ from drivebench.evaluate.folds import has_gaps
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from drivebench.records.outcome import CellResult, FeatureRanking
+
+if TYPE_CHECKING:
+    from drivebench.decide.rule import Rule
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Subject:
     metric: str
     """The metric that decides the ranking."""
     blind: Dataset | None = None
+    rule: "Rule | None" = None
+    """What turns the model's values into predictions on the blind rows, if there are costs."""
 
     def train(self, fold: int) -> Dataset:
         return self.data.take(self.folds[fold].train)

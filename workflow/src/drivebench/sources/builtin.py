@@ -4,6 +4,8 @@ Each is a function `(name, config, **settings) -> Dataset`. Its keyword argument
 the dataset's entry in the config may have, and its docstring's first line describes it.
 """
 
+RECORDINGS: dict[str, str] = {}
+"""These write raw files, and return a `RecordingsEntry` for them and fields of `DatasetInfo`."""
 BUILT_IN = {
     "sensorless": "drivebench.studies.sensorless.data.load",
     "synthetic": "drivebench.sources.synthetic.generate",
@@ -12,4 +14,5 @@ BUILT_IN = {
     "moons": "drivebench.sources.lectures.moons",
     "circles": "drivebench.sources.lectures.circles",
     "gaussians": "drivebench.sources.lectures.gaussians",
+    **RECORDINGS,
 }

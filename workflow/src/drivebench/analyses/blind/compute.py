@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.analyses.subject import Subject
+from drivebench.evaluate.answers import answer
 from drivebench.evaluate.fit import fit
 from drivebench.models.pipeline import inputs
 
@@ -12,7 +13,11 @@ def blind(subject: Subject) -> pd.DataFrame:
     rows = subject.blind
     assert rows
     labels = np.array(list(rows.info.classes), dtype=object)
-    prediction = fit(subject.recipe, subject.data).pipeline.predict(inputs(subject.recipe, rows))
+    pipeline, X = fit(subject.recipe, subject.data).pipeline, inputs(subject.recipe, rows)
+    if rule := subject.rule:
+        prediction = rule.choose(rule.chances(rule.values(answer(pipeline, X, len(rule.costs)))))
+    else:
+        prediction = pipeline.predict(X)
     return pd.DataFrame(
         {"row": rows.X.index, "truth": labels[rows.y], "prediction": labels[prediction]}
     )

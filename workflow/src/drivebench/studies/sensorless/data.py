@@ -45,6 +45,7 @@ INFO = DatasetInfo(
     label="condition",
     healthy="1",
     group="recording block",
+    recording="condition and block",
     group_note=(
         "Within every class the rows fall into the same 12 contiguous blocks, found from jumps in "
         "the values: they explain 99.98% of the variance of feature 19. They start at rows "
@@ -64,7 +65,9 @@ def read(path: Path) -> Dataset:
     table = pd.read_csv(path, sep=r"\s+", names=[*FEATURES, INFO.label], dtype=float)
     y = table.pop(INFO.label).to_numpy(dtype=int) - 1
     block = np.searchsorted(BLOCK_STARTS, np.arange(INFO.rows) % CLASS_ROWS, side="right")
-    return Dataset(INFO, table, y, block.astype(str).astype(object))
+    blocks = block.astype(str).astype(object)
+    recordings = "class " + (y + 1).astype(str).astype(object) + ", block " + blocks
+    return Dataset(INFO, table, y, blocks, recordings=recordings)
 
 
 def load_arrays(cache: Path = Path("data")) -> tuple[np.ndarray, np.ndarray]:
