@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from drivebench.analyses import ANALYSES
-from drivebench.core.names import BASELINE, DEFAULT_CLASSIFIERS
+from drivebench.core.names import BASELINE, DEFAULT_CLASSIFIERS, Step
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.models.steps import ALL_FEATURES, PCA, RANKINGS, SCALERS
 from drivebench.protocols import PROTOCOLS
@@ -56,6 +56,7 @@ def _scalers() -> Entries:
 def _selectors() -> Entries:
     sized = {f"{family}<k>": step for family, step in RANKINGS.items()}
     steps = {"all": ALL_FEATURES, "pca<percent>": PCA, **sized}
+    steps["only_<text>"] = Step("", None, about="the columns with that text in their names")
     return ((name, step.about, step.defaults) for name, step in steps.items())
 
 

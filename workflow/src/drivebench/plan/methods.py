@@ -12,7 +12,7 @@ from drivebench.core.moved import current_path
 from drivebench.core.names import Step
 from drivebench.core.recipe import Cell, Method, Recipe, Search
 from drivebench.models.classifiers import CLASSIFIERS
-from drivebench.models.steps import ALL_FEATURES, PCA, RANKINGS, SCALERS
+from drivebench.models.steps import ALL_FEATURES, ONLY, PCA, RANKINGS, SCALERS
 from drivebench.protocols import PROTOCOLS
 
 TUNED, BY = "_tuned", "by_"
@@ -96,6 +96,8 @@ def selector(config: Config, name: str, place: str = "selectors") -> tuple[Metho
     target = config.custom.selectors.get(name, name)
     if target == "all":
         return _built_in(name, target, ALL_FEATURES, {}), None
+    if text := re.fullmatch(ONLY + r"([\w.-]+)", target):
+        return _built_in(name, target, Step(f"{text[1]} features", None), {}), None
     if sized := _SIZED.fullmatch(target):
         family, size = sized[1], int(sized[2])
         params = config.hyperparameters.get(family if name == target else name, {})
