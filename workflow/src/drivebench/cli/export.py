@@ -8,12 +8,14 @@ from __future__ import annotations
 import argparse
 import shlex
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from drivebench.cli.notices import plain_warnings
 
 if TYPE_CHECKING:
+    from drivebench.shipping.card import Card, Expected
     from drivebench.shipping.export import Exported
 
 _PARTS = ["classifier", "scaler", "selector", "protocol"]
@@ -56,11 +58,35 @@ def _summary(exported: Exported) -> list[str]:
     rows = f"{card.rows:,} rows of {card.dataset}"
     rows += " (synthetic data)" * (card.origin == "synthetic")
     rows += f" (a sample of {card.sampled_from:,})" if card.sampled_from else ""
-    spread = "" if card.score_std is None else f" ± {card.score_std:.3f}"
+    sets, sensors = exported.safeguards.sets, exported.safeguards.sensors
     trust = ["--trust", ",".join(exported.foreign)] * bool(exported.foreign)
     return [
         f"Saved {exported.file}: {card.classifier}, scaler {card.scaler}, selector {card.selector},"
         f" refitted on {rows}.",
-        f"Measured {card.metric.replace('_', ' ')}: {card.score:.3f}{spread} ({card.protocol}).",
+        *_measured(card),
+        *([sets.as_measured(0.9, card.protocol)] if sets and sets.measured else []),
+        *([sensors.as_measured()] if sensors and sensors.files else []),
         f"Use it: {shlex.join(['drivebench', 'predict', str(exported.file), 'TABLE', *trust])}",
     ]
+
+
+def _measured(card: Card) -> Iterator[str]:
+    spread = "" if card.score_std is None else f" ± {card.score_std:.3f}"
+    how = card.protocol + ", before the costs' rule" * bool(card.rule)
+    yield f"Measured {card.metric.replace('_', ' ')}: {card.score:.3f}{spread} ({how})."
+    if (missed := card.decisions.get("missed_share")) is not None:
+        alarms = card.decisions["false_alarms_per_1000"]
+        yield f"It missed {missed:.1%} of faults, with {alarms:.1f} false alarms per 1,000 rows."
+    if card.rule:
+        cost = card.decisions["cost_per_1000"]
+        yield f"Its predictions minimise the expected cost, measured as {cost:,.1f} per 1,000 rows."
+    yield from map(_expected, card.expected)
+
+
+def _expected(each: Expected) -> str:
+    digits = 1 if "cost" in each.metric else 3
+    interval = f". {each.withheld or ''}"
+    if each.low is not None:
+        interval = f" (95% interval {each.low:.{digits}f} to {each.high:.{digits}f})."
+    choice = f", allowing for the choice among {each.models} models" * (each.models > 1)
+    return f"Expected {each.metric.replace('_', ' ')}{choice}: {each.score:.{digits}f}{interval}"

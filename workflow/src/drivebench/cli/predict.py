@@ -1,6 +1,7 @@
-"""Predict a table's labels with an exported model, as CSV on standard output.
+"""Predict with an exported model, as CSV on standard output.
 
-Columns are matched by name, and each row of the table gives one row. Warnings go to standard error.
+Columns are matched by name, and each row of a table gives one row. Raw recordings give one row
+each. Warnings go to standard error.
 """
 
 import argparse
@@ -10,24 +11,43 @@ from pathlib import Path
 from drivebench.cli.notices import plain_warnings
 from drivebench.cli.table_options import TABLE_HELP, add_reading_options, column_names, reading_from
 
+_PASSED = [
+    "plausible",
+    "novelty",
+    "recording",
+    "keep",
+    "windows",
+    "rate",
+    "rpm",
+    "channels",
+    "signal",
+]
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    names = {"type": column_names, "action": "extend", "default": []}
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file from `drivebench export`")
-    add("table", type=Path, metavar="TABLE", help=TABLE_HELP)
-    add(
-        "--trust",
-        type=column_names,
-        action="extend",
-        default=[],
-        metavar="PATH,...",
-        help="import paths of your own classes and functions in the model",
-    )
-    add(
-        "--spreadsheet",
-        action="store_true",
-        help="put ' before a label that a spreadsheet would run as a formula, such as =1+1",
-    )
+    about = f"{TABLE_HELP}; for a model of raw recordings, a manifest, a folder or files"
+    add("table", type=Path, nargs="+", metavar="TABLE", help=about)
+    about = "import paths of your own classes and functions in the model"
+    add("--trust", **names, metavar="PATH,...", help=about)
+
+    add = parser.add_argument_group("what to write").add_argument
+    about = "add the set of labels that holds the truth this often, such as 0.9"
+    add("--plausible", type=float, metavar="SHARE", help=about)
+    add("--novelty", action="store_true", help="add how unfamiliar each sample is")
+    add("--recording", metavar="COL", help="give one verdict for the rows of each recording")
+    add("--windows", action="store_true", help="give a row for each window of a recording")
+    add("--keep", **names, metavar="COL,...", help="copy these columns, such as an id or a time")
+    about = "put ' before text that a spreadsheet would run as a formula, such as =1+1"
+    add("--spreadsheet", action="store_true", help=about)
+
+    add = parser.add_argument_group("raw recordings, where they differ from training").add_argument
+    add("--signal", metavar="COL", help="the manifest's column of files")
+    add("--channels", **names, metavar="A,B", help="their names, in the order of training")
+    add("--rate", metavar="HZ|COL", help="samples a second")
+    add("--rpm", metavar="RPM|COL", help="the shaft's speed")
     add_reading_options(parser)
 
 
@@ -38,17 +58,27 @@ def execute(args: argparse.Namespace) -> int:
 
     if args.trust:
         sys.path.append(str(Path.cwd()))
+    options = {name: getattr(args, name) for name in _PASSED}
+    options |= reading_from(args).model_dump(exclude_unset=True)
     with plain_warnings():
         model = load_model(args.model, args.trust)
-        answers = model.predict(args.table, **reading_from(args).model_dump())
-    formulas = {label: inert(label) for label in model.labels if inert(label) != label}
+        answers = model.predict(args.table, **options)
+    if args.plausible:
+        guards = model.safeguards
+        by_recording = "windows" in answers and not args.windows
+        sets = guards.recording_sets if by_recording else guards.sets
+        if sets and (measured := sets.as_measured(args.plausible, model.card.protocol)):
+            print(measured, file=sys.stderr)
+    text = answers.select_dtypes(exclude=["number", "bool"])
     if args.spreadsheet:
-        answers["prediction"] = answers["prediction"].replace(formulas)
-    elif formulas:
-        print(
-            f"Warning: a spreadsheet would run the label {quoted(next(iter(formulas)))} as a "
-            "formula. If the output is for one, add --spreadsheet.",
-            file=sys.stderr,
-        )
+        answers = answers.assign(**text.map(inert)).rename(columns=inert)
+    else:
+        words = (each for name in text for each in (name, *text[name].dropna().unique()))
+        if formula := next((each for each in (*model.labels, *words) if inert(each) != each), None):
+            print(
+                f"Warning: a spreadsheet would run {quoted(formula)} as a formula. If the output "
+                "is for one, add --spreadsheet.",
+                file=sys.stderr,
+            )
     answers.to_csv(sys.stdout.buffer, index=False, encoding="utf-8")
     return 0

@@ -1,4 +1,4 @@
-"""The model file: a ZIP archive of `model.json` and `pipeline.skops`. It holds no pickle."""
+"""The model file: a ZIP archive of card, pipeline and safeguards. It holds no pickle."""
 
 import json
 import platform
@@ -17,10 +17,11 @@ from drivebench.core.errors import InputError
 from drivebench.core.files import atomic
 from drivebench.core.moved import current_path
 from drivebench.core.words import listed, quoted
+from drivebench.decide.safeguards import Safeguards
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.shipping.card import FORMAT_VERSION, Card
 
-CARD, PIPELINE = "model.json", "pipeline.skops"
+CARD, PIPELINE, SAFEGUARDS = "model.json", "pipeline.skops", "safeguards.json"
 ALLOWED = frozenset(
     {
         *(path for entry in CLASSIFIERS.values() for path in (entry.path, entry.fast) if path),
@@ -65,10 +66,11 @@ def unpack(packed: bytes, trust: Collection[str]) -> Pipeline:
     return pipeline
 
 
-def write(path: Path, card: Card, packed: bytes) -> None:
+def write(path: Path, card: Card, packed: bytes, safeguards: Safeguards) -> None:
     with atomic(path) as scratch, ZipFile(scratch, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(CARD, card.model_dump_json(indent=1))
         archive.writestr(PIPELINE, packed)
+        archive.writestr(SAFEGUARDS, safeguards.model_dump_json())
 
 
 def is_model(path: Path) -> bool:
@@ -78,7 +80,7 @@ def is_model(path: Path) -> bool:
         return {CARD, PIPELINE} <= set(archive.namelist())
 
 
-def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline]:
+def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline, Safeguards]:
     if not path.exists():
         raise InputError(f"There is no model file {path}.")
     card = None
@@ -90,6 +92,8 @@ def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline]:
             if stored["format_version"] > FORMAT_VERSION:
                 raise InputError(f"{path} was written by a newer drivebench. Upgrade to open it.")
             card, packed = Card.model_validate(stored), archive.read(PIPELINE)
+            more = archive.read(SAFEGUARDS) if SAFEGUARDS in archive.namelist() else "{}"
+            safeguards = Safeguards.model_validate_json(more)
         if names := [name for name in foreign_names(packed) if name not in trust]:
             raise InputError(
                 f"{path} names code that is not part of drivebench, so it was not loaded. If you "
@@ -109,7 +113,7 @@ def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline]:
         raise InputError(f"{path} cannot be loaded: {cause} ({quoted(error, 120)}).") from None
     if changed := changed_libraries(card.versions):
         warnings.warn(f"{path} was made with {changed}. Its answers may differ.", stacklevel=3)
-    return card, pipeline
+    return card, pipeline, safeguards
 
 
 def installed_versions() -> dict[str, str]:

@@ -4,7 +4,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-FORMAT_VERSION = 1
+from drivebench.core.info import Feature, Signal
+from drivebench.decide.rule import Rule
+
+FORMAT_VERSION = 2
+"""The newest that can be read. A file that a reader of format 1 would get right is written as 1."""
+QUANTILES = (0, 0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1)
+TYPICAL = 16
 
 
 class Column(BaseModel):
@@ -15,10 +21,36 @@ class Column(BaseModel):
     low: float | None = None
     high: float | None = None
     """The training range of a numeric column."""
+    quantiles: list[float] = []
+    """Its training values at `QUANTILES`."""
+    typical: list[float | str | None] = []
+    """Its training values at `TYPICAL` evenly spaced ranks."""
+    healthy_low: float | None = None
+    healthy_median: float | None = None
+    healthy_high: float | None = None
+    """The middle 95% of the healthy training rows lie from low to high."""
+    healthy_values: list[str] = []
+    """The commonest categories among them."""
+
+    @property
+    def feature(self) -> Feature:
+        return Feature(name=self.name, kind=self.kind)
+
+
+class Expected(BaseModel):
+    """What to expect of the leader, allowing for its being the best of `models`."""
+
+    metric: str
+    score: float
+    low: float | None
+    high: float | None
+    models: int
+    withheld: str | None
+    """Why there is no 95% interval."""
 
 
 class Card(BaseModel):
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     created: str
     dataset: str
     origin: str
@@ -37,6 +69,8 @@ class Card(BaseModel):
     score: float
     """The mean of `metric` over the folds of `protocol`."""
     score_std: float | None
+    expected: list[Expected] = []
+    """Empty unless this cell led its protocol."""
     label: str
     labels: list[str]
     """The pipeline predicts positions in this list."""
@@ -44,3 +78,16 @@ class Card(BaseModel):
     missing: list[str]
     """Further words that meant an empty cell in the training table."""
     versions: dict[str, str]
+    groups: list[str] = []
+    crossed: list[str] = []
+    """The training table's group columns, and the keys whose names did not depend on them."""
+    signal: Signal | None = None
+    """How raw recordings become windows and features."""
+    on_signals: bool = False
+    """Whether the pipeline takes the windows themselves, and not their features."""
+    healthy: str | None = None
+    rule: Rule | None = None
+    recording_rule: Rule | None = None
+    """If there are costs, these set the prediction for a row and the verdict on a recording."""
+    decisions: dict[str, float | None] = {}
+    """The cell's row of the table `decisions`."""

@@ -1,28 +1,31 @@
 """Choosing a cell, refitting it on all training rows, and writing the model file."""
 
-import re
 import sys
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.pipeline import Pipeline
 
-from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.decisions import stakes_of
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell
 from drivebench.core.words import quoted
-from drivebench.evaluate.fit import Fitted, fit
+from drivebench.decide.costs import COST
+from drivebench.decide.held_out import HeldOut
+from drivebench.decide.safeguards import Safeguards
+from drivebench.evaluate.fit import fit
+from drivebench.models.pipeline import inputs
 from drivebench.records.dataset import Dataset
 from drivebench.records.results import CELL, StudyResults
 from drivebench.shipping import archive
-from drivebench.shipping.card import Card, Column
+from drivebench.shipping.card import Card
+from drivebench.shipping.describe import describe
+from drivebench.shipping.model import Model
 
 CHECKED_ROWS = 200
 
@@ -33,6 +36,7 @@ class Exported:
     card: Card
     foreign: list[str]
     """The user's own classes and functions, which loading must be told to trust."""
+    safeguards: Safeguards
 
 
 def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
@@ -61,75 +65,51 @@ def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
 def export(results: StudyResults, cell: Cell, file: Path) -> Exported:
     if file.is_dir() or (file.exists() and file.stat().st_size and not archive.is_model(file)):
         raise InputError(f"{file} exists and is not a drivebench model. Choose another name.")
-    run, data = results.run, results.dataset()
-    sys.path += [folder for folder in run.config.python_path if folder not in sys.path]
+    model, data = refit(results, cell)
+    card, recipe = model.card, results.run.study.cell_job(cell).recipe
     try:
-        fitted = fit(run.study.cell_job(cell).recipe, data)
-    except Exception as error:  # a model may raise anything
-        raise InputError(f"{cell} could not be refitted: {_words(error)}") from None
-    try:
-        packed, foreign = pack_checked(fitted.pipeline, data.X)
+        packed, foreign = pack_checked(model.pipeline, inputs(recipe, data))
     except Exception as error:
         raise InputError(
             f"{cell} cannot be stored without pickle, which runs code on loading: {_words(error)}"
         ) from None
-    card = _card(results, cell, data, fitted)
-    archive.write(file, card, packed)
+    held, stakes = _held_out(results, cell), stakes_of(results.run.config, data.info)
+    safeguards = Safeguards.fit(held, data, results.folds(cell.protocol), model.columns, stakes)
+    if held.kind == "label":
+        safeguards.sets = safeguards.recording_sets = None
+    archive.write(file, card, packed, safeguards)
+    families = card.signal.features if card.signal else []
+    return Exported(file, card, [*foreign, *(name for name in families if "." in name)], safeguards)
+
+
+def refit(results: StudyResults, cell: Cell) -> tuple[Model, Dataset]:
+    """The model, without its safeguards, and the rows that it was trained on."""
+    recipe = results.run.study.cell_job(cell).recipe
+    data = results.dataset(recipe.signal)
+    sys.path += [folder for folder in results.run.config.python_path if folder not in sys.path]
+    try:
+        fitted = fit(recipe, data)
+    except Exception as error:  # a model may raise anything
+        raise InputError(f"{cell} could not be refitted: {_words(error)}") from None
+    card = describe(results, cell, data, fitted, _held_out(results, cell))
     for doubt in _doubts(results, card):
         warnings.warn(doubt, stacklevel=2)
-    return Exported(file, card, foreign)
+    return Model(card, fitted.pipeline), data
 
 
-def pack_checked(pipeline: Pipeline, X: pd.DataFrame) -> tuple[bytes, list[str]]:
+def pack_checked(pipeline: Pipeline, X: Any) -> tuple[bytes, list[str]]:
     """The stored pipeline and its foreign names, once it has been read back and has agreed."""
     packed = archive.pack(pipeline)
     foreign = archive.foreign_names(packed)
-    rows = X.iloc[:: max(1, len(X) // CHECKED_ROWS)]
+    rows = X[:: max(1, len(X) // CHECKED_ROWS)]
     if not np.array_equal(archive.unpack(packed, foreign).predict(rows), pipeline.predict(rows)):
         raise ValueError("the stored copy predicts differently")
     return packed, foreign
 
 
-def _card(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -> Card:
-    run, recipe = results.run, results.run.study.cell_job(cell).recipe
-    row, metric = results.leaderboard.set_index(CELL).loc[cell], run.study.metric
-    entry = next(each for each in run.config.datasets if each.name == run.study.name)
-    return Card(
-        created=datetime.now(UTC).isoformat(timespec="seconds"),
-        dataset=data.info.name,
-        origin=data.info.origin,
-        rows=len(data.y),
-        sampled_from=data.info.sampled_from,
-        **cell._asdict(),
-        hyperparameters=recipe.classifier.params | fitted.outcome.tuned,
-        seed=recipe.seed,
-        converged=bool(fitted.outcome.converged),
-        metric=metric,
-        score=row[metric],
-        score_std=_number(row[f"{metric}_std"]),
-        label=data.info.label,
-        labels=list(data.info.classes),
-        columns=_columns(data, fitted.pipeline),
-        missing=entry.missing if isinstance(entry, TableEntry) else [],
-        versions=archive.installed_versions(),
-    )
-
-
-def _columns(data: Dataset, pipeline: Pipeline) -> list[Column]:
-    columns = [Column(name=feature.name, kind=feature.kind) for feature in data.info.features]
-    numeric = [column for column in columns if column.kind == "numeric"]
-    for column in numeric:
-        column.low, column.high = map(_number, data.X[column.name].agg(["min", "max"]))
-    # Without a header, only the full count of columns shows that none has shifted.
-    has_header = not all(re.fullmatch(r"column \d+", column.name) for column in columns)
-    if "keep" in pipeline.named_steps and has_header:
-        # The prepared columns are the numeric ones, and then all the encoded categories.
-        ((_, _, kept),) = pipeline["keep"].transformers
-        for column in columns:
-            column.used = max(kept) >= len(numeric)
-        for position, column in enumerate(numeric):
-            column.used = position in kept
-    return columns
+def _held_out(results: StudyResults, cell: Cell) -> HeldOut:
+    protocol = results.run.study.splits[cell.protocol].protocol
+    return HeldOut.of(results.record(cell), len(results.run.info.classes), protocol)
 
 
 def _doubts(results: StudyResults, card: Card) -> list[str]:
@@ -139,7 +119,14 @@ def _doubts(results: StudyResults, card: Card) -> list[str]:
     doubts = {
         "The model did not converge.": not card.converged,
         "It scored no better than always predicting the commonest label.": (
-            card.classifier != BASELINE and card.score <= baseline[card.metric].max()
+            card.classifier != BASELINE
+            and not card.rule
+            and card.score <= baseline[card.metric].max()
+        ),
+        "It cost no less than always giving the same answer.": (
+            card.classifier != BASELINE
+            and card.rule
+            and (card.decisions.get(COST) or 0) >= baseline[COST].min()
         ),
         f"Its score is from {card.protocol}, but {deciding} decides the ranking.": (
             card.protocol != deciding
@@ -147,10 +134,6 @@ def _doubts(results: StudyResults, card: Card) -> list[str]:
         f"Its score was measured with {changed}. Run the study again to renew it.": changed,
     }
     return [doubt for doubt, holds in doubts.items() if holds]
-
-
-def _number(value: Any) -> float | None:
-    return float(value) if pd.notna(value) else None
 
 
 def _words(error: Exception) -> str:

@@ -1,36 +1,45 @@
 """An exported model, ready to predict."""
 
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
-from drivebench.core.info import Feature, Notice
-from drivebench.core.words import counted, listed, quoted
-from drivebench.shipping import archive
-from drivebench.shipping.card import Card, Column
-from drivebench.sources.tables import conform, read_features
+from drivebench.decide.gaps import hanging
+from drivebench.decide.held_out import as_shares, one_hot
+from drivebench.decide.safeguards import Safeguards
+from drivebench.evaluate.answers import answer
+from drivebench.shipping import archive, doubts
+from drivebench.shipping.card import Card
+from drivebench.shipping.output import Verdicts, check_wishes
+from drivebench.shipping.samples import Samples, from_recordings, from_table
 
-FAR = 0.5
-"""A value is far outside if it passes the training range by this share of the range's width."""
+File = str | PathLike[str]
+_RAW_OPTIONS = ("rate", "rpm", "channels", "signal")
 
 
 class Model:
-    """A whole pipeline, from the table's columns to its labels."""
+    """A whole pipeline with its decision rule, from the table's columns to its labels."""
 
-    def __init__(self, card: Card, pipeline: Pipeline) -> None:
-        self._card, self._pipeline = card, pipeline
-        self._used = [column for column in card.columns if column.used]
+    def __init__(
+        self,
+        card: Card,
+        pipeline: Pipeline,
+        safeguards: Safeguards | None = None,
+        trust: Collection[str] = (),
+    ) -> None:
+        self.card, self.pipeline, self.safeguards = card, pipeline, safeguards or Safeguards()
+        self._used, self._trust = [column for column in card.columns if column.used], trust
 
     def __repr__(self) -> str:
-        card = self._card
+        card = self.card
         return (
             f"<Model of {card.dataset!r}: {card.scaler}/{card.selector}/{card.classifier}, "
             f"{card.metric} {card.score:.3f} under {card.protocol}>"
@@ -39,7 +48,7 @@ class Model:
     @property
     def info(self) -> dict[str, Any]:
         """The score, protocol, versions and so on. The keys are listed in docs/shipping.md."""
-        return self._card.model_dump()
+        return self.card.model_dump()
 
     @property
     def columns(self) -> list[str]:
@@ -49,93 +58,129 @@ class Model:
     @property
     def labels(self) -> list[str]:
         """The labels that it can predict, as the training table spelled them."""
-        return [self._card.labels[position] for position in self._pipeline.classes_]
+        return [self.card.labels[position] for position in self.pipeline.classes_]
 
-    def predict(self, table: str | PathLike[str] | pd.DataFrame, **reading: Any) -> pd.DataFrame:
+    def predict(
+        self,
+        table: File | Sequence[File] | pd.DataFrame,
+        *,
+        plausible: float | None = None,
+        novelty: bool = False,
+        recording: str | None = None,
+        keep: str | Sequence[str] = (),
+        windows: bool = False,
+        **reading: Any,
+    ) -> pd.DataFrame:
         """`prediction` for each row, and `probability_<label>` if the model has probabilities.
 
-        `reading` says how a file is read (`sheet`, `header`, `decimal`, ...). Empty cells, new
-        categories and values far outside the training range each give a warning.
+        With `recording`, or from raw files, there is one row for each recording, unless `windows`.
+        `plausible`, `novelty` and `keep` add columns. `reading` says how a file is read (`sheet`,
+        `decimal`, `rate`, ...). Each reason to doubt the predictions gives a warning.
         """
-        features = [Feature(name=column.name, kind=column.kind) for column in self._used]
-        how = Reading(**reading)
-        how.missing = [*how.missing, *self._card.missing]
-        if isinstance(table, pd.DataFrame):
-            X, notices = conform(table, features, how.missing)
-        else:
-            X, notices = self._read(Path(table), features, how)
-        doubts = [notice.message for notice in notices]
-        for doubt in (*doubts, *_far_outside(X, self._used), *self._new_categories(X)):
+        check_wishes(self.safeguards, plausible, novelty)
+        samples = self._read(table, [keep] if isinstance(keep, str) else keep, recording, reading)
+        if windows and samples.recordings is None:
+            raise InputError("--windows needs raw recordings, or a table with --recording.")
+        verdicts, own = self._verdicts(samples.signals if self.card.on_signals else samples.X)
+        hangs, said = self._doubts(samples.X, verdicts.chosen, own)
+        if novelty and (detector := self.safeguards.detector):
+            verdicts.novelty = detector.score(samples.X)
+            verdicts.unfamiliar = (verdicts.novelty > 1) | hangs
+        if samples.recordings is not None and not windows:
+            verdicts = verdicts.pooled(samples.recordings, self.card, self.safeguards)
+        for doubt in (*samples.notices, *said, *verdicts.doubts(plausible)):
             warnings.warn(doubt, stacklevel=2)
-        return self._answers(X)
+        return verdicts.beside(samples, self._table(verdicts, plausible))
+
+    def features(self, table: File | pd.DataFrame, **reading: Any) -> pd.DataFrame:
+        """The table as the pipeline takes it."""
+        samples = self._read(table, (), None, reading)
+        for notice in samples.notices:
+            warnings.warn(notice, stacklevel=2)
+        return samples.X
+
+    def answers(self, X: pd.DataFrame) -> pd.DataFrame:
+        """The default columns of `predict`, for what `features` gave."""
+        return self._table(self._verdicts(X)[0], None).set_axis(X.index)
+
+    def decide(self, X: Any) -> tuple[np.ndarray, np.ndarray | None]:
+        """Positions in the card's labels, and every label's probability if there are any."""
+        verdicts, _ = self._verdicts(X)
+        return verdicts.chosen, verdicts.chances if self.card.rule or self._probable else None
+
+    @property
+    def _probable(self) -> bool:
+        return hasattr(self.pipeline[-1], "predict_proba")
 
     def _read(
-        self, path: Path, features: list[Feature], how: Reading
-    ) -> tuple[pd.DataFrame, list[Notice]]:
-        try:
-            return read_features(path, features, how)
-        except InputError:
-            if self._card.origin == "study":  # its published file has no header
-                with suppress(InputError):
-                    return _read_in_order(path, self._card.columns, how)
-            raise
+        self, table: Any, keep: Sequence[str], recording: str | None, reading: dict[str, Any]
+    ) -> Samples:
+        raw = {key: value for key in _RAW_OPTIONS if (value := reading.pop(key, None))}
+        if not isinstance(table, pd.DataFrame):
+            paths = [
+                Path(each) for each in ([table] if isinstance(table, str | PathLike) else table)
+            ]
+            if self.card.signal and paths and not self._is_table(paths[0]):
+                if recording:
+                    raise InputError("--recording is for tables: each raw file is one recording.")
+                return from_recordings(self.card, paths, keep, self._trust, **reading, **raw)
+            if len(paths) != 1:
+                raise InputError(f"This model takes one table at a time, and not {len(paths)}.")
+            table = paths[0]
+        if self.card.on_signals:
+            raise InputError(
+                f"{self.card.classifier} takes raw recordings, and not their features."
+            )
+        if raw:
+            raise InputError(f"--{next(iter(raw))} is for raw recordings, and this is a table.")
+        return from_table(self.card, table, Reading(**reading), keep, recording)
 
-    def _answers(self, X: pd.DataFrame) -> pd.DataFrame:
-        kinds = {c.name: "float64" if c.kind == "numeric" else "str" for c in self._card.columns}
-        X = X.reindex(columns=list(kinds)).astype(kinds)
-        prepare, classify = self._pipeline[:-1], self._pipeline[-1]
-        names = [f"probability_{label}" for label in self.labels]
-        names *= hasattr(classify, "predict_proba")
-        if X.empty:
-            return pd.DataFrame(columns=["prediction", *names], index=X.index)
-        prepared = prepare.transform(X)
-        answers = pd.DataFrame(classify.predict_proba(prepared) if names else None, X.index, names)
-        answers.insert(0, "prediction", pd.Index(self._card.labels)[classify.predict(prepared)])
-        return answers
+    def _is_table(self, path: Path) -> bool:
+        from drivebench.shipping.recordings import is_feature_table
 
-    def _new_categories(self, X: pd.DataFrame) -> Iterator[str]:
-        names = [column.name for column in self._card.columns if column.kind == "categorical"]
-        encoder = self._pipeline["prepare"].named_transformers_["categorical"]
-        for name, known in zip(names, encoder.categories_ if names else [], strict=True):
-            if name in X and len(new := X[name][X[name].notna() & ~X[name].isin(known)]):
-                yield (
-                    f"{quoted(name)} has values that training never saw, in "
-                    f"{counted(len(new), 'row')}: {listed(map(quoted, new.unique()))}."
-                )
+        return is_feature_table(path, self.columns)
+
+    def _verdicts(self, X: Any) -> tuple[Verdicts, np.ndarray]:
+        """With the classes that the pipeline gives before any rule."""
+        classes, rule = len(self.card.labels), self.card.rule
+        own, kind, values = np.empty(0, dtype=int), "probability", None
+        if len(X):
+            own, kind, values, _ = answer(self.pipeline, X, classes)
+        if values is None or (rule and rule.kind == "label"):
+            kind, values = "label", one_hot(own, classes)
+        shares = as_shares(kind, values)
+        chances = rule.chances(values) if rule and len(X) else shares
+        chosen = rule.choose(chances) if rule else own
+        return Verdicts(chosen, chances, shares, self.safeguards.sets), own
+
+    def _table(self, verdicts: Verdicts, plausible: float | None) -> pd.DataFrame:
+        return verdicts.table(self.card.labels, self.pipeline.classes_, self._probable, plausible)
+
+    def _doubts(
+        self, X: pd.DataFrame, chosen: np.ndarray, own: np.ndarray
+    ) -> tuple[np.ndarray, list[str]]:
+        """The rows that hang on a gap, and all that should be said."""
+        known = self._categories()
+        said = [*doubts.far_outside(X, self._used), *doubts.new_categories(X, known)]
+        if sensors := self.safeguards.sensors:
+            said += doubts.broken_sensors(X, own, sensors)
+        hangs = np.zeros(len(X), dtype=bool)
+        if not self.card.on_signals and X[self.columns].isna().any(axis=None):
+            trials = doubts.trials(self._used, known)
+            hangs = hanging(X, chosen, trials, lambda rows: self.decide(rows)[0])
+        return hangs, [*said, *doubts.filled_in(X[self.columns], hangs)]
+
+    def _categories(self) -> dict[str, Any]:
+        if not (names := [each.name for each in self.card.columns if each.kind == "categorical"]):
+            return {}
+        known = self.pipeline["prepare"].named_transformers_["categorical"].categories_
+        return {name: each for name, each in zip(names, known, strict=True) if name in self.columns}
 
 
-def load_model(path: str | PathLike[str], trust: Collection[str] = ()) -> Model:
+def load_model(path: File, trust: Collection[str] = ()) -> Model:
     """Open a file from `drivebench export`. No code in the file is ever run.
 
     `trust` lists the import paths of your own classes and functions, if the model has any.
     """
-    return Model(*archive.read(Path(path), [trust] if isinstance(trust, str) else trust))
-
-
-def _read_in_order(
-    path: Path, columns: list[Column], how: Reading
-) -> tuple[pd.DataFrame, list[Notice]]:
-    places = [Feature(name=f"column {place + 1}") for place in range(len(columns))]
-    X, notices = read_features(path, places, how)
-    message = f"{path.name} has no header. Its first {len(columns)} columns were taken in order."
-    notices.append(Notice(code="no-header", message=message))
-    return X.set_axis([column.name for column in columns], axis=1), notices
-
-
-def _far_outside(X: pd.DataFrame, columns: list[Column]) -> Iterator[str]:
-    far, examples = pd.Series(False, range(len(X))), []
-    for column in columns:
-        if column.low is None or column.high is None:
-            continue
-        values, margin = X[column.name].to_numpy(), FAR * (column.high - column.low)
-        if (outside := (values < column.low - margin) | (values > column.high + margin)).any():
-            far |= outside
-            examples.append(
-                f"{quoted(column.name)} ({values[outside][0]:.4g} in data row "
-                f"{outside.argmax() + 1}; trained on {column.low:.4g} to {column.high:.4g})"
-            )
-    if examples:
-        yield (
-            f"Values lie far outside the training range in {far.sum():,} of "
-            f"{counted(len(X), 'row')}, so those predictions are doubtful: {listed(examples, 3)}."
-        )
+    trust = [trust] if isinstance(trust, str) else trust
+    return Model(*archive.read(Path(path), trust), trust)

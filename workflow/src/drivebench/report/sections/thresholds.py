@@ -6,7 +6,7 @@ import pandas as pd
 
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Figure, Gallery, Paragraph, Table
-from drivebench.page.names import Names
+from drivebench.page.names import Names, capital
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.figures.thresholds import threshold_curve
 
@@ -27,12 +27,14 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     drawn = points.drop_duplicates("classifier")["model"].head(MOST_CURVES)
     positive = points["positive"].iloc[0]
     share = info.classes[positive] / info.rows
-    first = areas.iloc[0]
+    first, best = areas.iloc[0], capital(names.phrase(lookup.cell_of(points.iloc[0])))
     yield Paragraph(
         f"The curves show what moving the decision threshold trades when looking for “{positive}”, "
-        f"which is {share:.1%} of the rows. {names.phrase(lookup.cell_of(points.iloc[0]))} has an "
+        f"which is {share:.1%} of the rows. {best} has an "
         f"area of {first['roc']:.3f} under the ROC curve and an average precision of "
         f"{first['precision_recall']:.3f}. Guessing would give 0.500 and {share:.3f}."
+        + " To move the threshold, name the normal class with --healthy and the cost of a missed "
+        "fault with --miss-cost." * ("decisions_without_rule" not in results.tables)
     )
 
     def figure(curve: str, title: str, area: str, chance: float | None) -> Figure:

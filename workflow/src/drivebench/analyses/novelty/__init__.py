@@ -1,0 +1,1 @@
+"""Whether a class that training never saw is noticed as unfamiliar."""

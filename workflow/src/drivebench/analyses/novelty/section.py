@@ -1,0 +1,67 @@
+"""Whether a class that training never saw is noticed as unfamiliar."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.core.words import counted
+from drivebench.page import caveats, style
+from drivebench.page.analysed import absences, analysed
+from drivebench.page.blocks import Block, Collapsible, Figure, Paragraph, Table
+from drivebench.page.names import Names
+from drivebench.records.results import StudyResults
+
+TITLE = "Faults that training never saw"
+ORDER = 118
+_HEADERS = {
+    "label": "Class left out",
+    "unit": "Judged by",
+    "samples": "Samples",
+    "auroc": "ROC area",
+    "detected": "Called unfamiliar",
+    "false_share": "Known ones called unfamiliar",
+}
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    yield from absences(results, "novelty", "features, and a class that the folds test")
+    if (table := analysed(results, "novelty")) is None:
+        return
+    under = Names(results.run.study).under(results.run.study.protocol)
+    yield Paragraph(
+        "A classifier gives a known label even to a fault that it has never seen. "
+        "“drivebench predict --novelty” marks samples that lie far from all training rows. To "
+        f"test it, each class was left out of training in turn, {under}."
+    )
+    for unit, rows in table.groupby("unit", sort=False):
+        worst = rows.loc[rows["auroc"].idxmin()]
+        text = (
+            f"Over {counted(len(rows), 'class', 'classes')}, the mean area under the ROC curve is "
+            f"{rows['auroc'].mean():.2f}, where guessing gives 0.50. The hardest to notice is "
+            f"“{worst['label']}”, at {worst['auroc']:.2f}."
+        )
+        if rows["detected"].notna().all():
+            text += (
+                f" The threshold marks {rows['detected'].mean():.0%} of a new class's {unit}s on "
+                f"average, and {rows['false_share'].mean():.1%} of the known ones."
+            )
+        yield Paragraph(text, f"By {unit}.")
+    caption = "How well the novelty score tells each class, when left out, from the known ones."
+    yield Figure("novelty", _figure(results, table), caption, caption)
+    shares = {_HEADERS[name]: "{:.1%}" for name in ("detected", "false_share")}
+    frame = table[list(_HEADERS)].rename(columns=_HEADERS)
+    yield Collapsible("The same as a table", [Table("novelty", frame, caption, shares)])
+
+
+def _figure(results: StudyResults, table: pd.DataFrame) -> style.Figure:
+    areas = table.pivot_table("auroc", "label", "unit", sort=False).sort_values("row")
+    figure, (axes,) = style.new_figure(height=1.1 + 0.24 * len(areas))
+    for unit, colour, marker in zip(areas, style.PALETTE, style.MARKERS, strict=False):
+        axes.plot(areas[unit], range(len(areas)), marker, c=colour, ms=5, label=f"by {unit}")
+    axes.axvline(0.5, color=style.GREY, linewidth=0.8, label="guessing")
+    style.label_rows(axes, areas.index)
+    axes.set(xlabel="Area under the ROC curve", ylabel="Class left out")
+    axes.set_xlim(min(0.45, areas.min(axis=None) - 0.03), 1.02)
+    axes.set_title(caveats.marked(results, "Noticing a new class"), loc="left", weight="bold")
+    style.legend_below(figure)
+    return figure

@@ -1,0 +1,162 @@
+"""Missed faults, false alarms and their cost."""
+
+import shlex
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from drivebench.core.config.decisions import Stakes, stakes_of
+from drivebench.core.recipe import Cell
+from drivebench.decide.costs import COST, outcome
+from drivebench.page import caveats, lookup, style
+from drivebench.page.blocks import Block, Collapsible, Figure, Note, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import CELL, StudyResults
+
+TITLE = "Missed faults and false alarms"
+ORDER = 102
+MOST_CURVES = 5
+MISSED, ALARMS = "missed_share", "false_alarms_per_1000"
+_HEADERS = {MISSED: "Faults missed", ALARMS: "False alarms per 1,000", COST: "Cost per 1,000"}
+_PLAIN = "Cost without the rule"
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    if "decisions" not in results.tables or lookup.ranked(results).empty:
+        return
+    run, names = results.run, Names(results.run.study)
+    stakes, labels = stakes_of(run.config, run.info), list(run.info.classes)
+    table = lookup.ranked(results)[CELL].merge(results.table("decisions"))
+    table["model"] = names.models(table)
+    if stakes.decides:
+        plain = table[CELL].merge(results.table("decisions_without_rule"))
+        table[_PLAIN] = plain[COST]
+    fixed, best = _fixed_answers(results, stakes), table.iloc[0]
+    leader = lookup.cell_of(best)
+
+    yield Paragraph(
+        f"On {caveats.unseen(results, leader.protocol)}, {names.phrase(leader)} "
+        f"{_said(best, stakes)}.{_terms(stakes, labels)}"
+    )
+    if stakes.decides:
+        yield from _against_others(best, fixed)
+        yield from _blind(results, stakes)
+    else:
+        flag = shlex.join(["--healthy", labels[stakes.healthy or 0], "--miss-cost", "50"])
+        yield Paragraph(
+            "The models are not yet tuned to alarms. Say what a missed fault costs in false "
+            f"alarms, as in {flag}, and each gets its cheapest threshold. That trains nothing."
+        )
+    if stakes.healthy is not None:
+        caption = (
+            "Each line shows what moving one classifier's alarm threshold trades, and its marker "
+            "is where the model stands. Lower and further left is better."
+        )
+        yield Figure("trade-off", _trade_off(results, table, fixed), caption, caption)
+
+    shown = [MISSED, ALARMS] * (stakes.healthy is not None) + [COST, _PLAIN] * stakes.decides
+    frame = pd.concat([table, fixed])[["model", *shown]].rename(
+        columns=_HEADERS | {"model": "Model"}
+    )
+    formats = dict.fromkeys(frame.columns[1:], "{:,.1f}") | {_HEADERS[MISSED]: "{:.1%}"}
+    caption = f"{capital(names.under(leader.protocol))}. Rates per 1,000 count all rows."
+    yield Table("decisions", frame.reset_index(drop=True), caption, formats)
+    if stakes.decides:
+        matrix = pd.DataFrame(stakes.costs, columns=[f"Called “{label}”" for label in labels])
+        matrix.insert(0, "True class", labels)
+        costs = Table(
+            "costs", matrix, "The cost of each answer.", dict.fromkeys(matrix.columns[1:], "{:g}")
+        )
+        yield Collapsible("The costs", [costs])
+
+
+def _said(row: pd.Series | dict[str, float], stakes: Stakes) -> str:
+    cost = f"costs {row[COST]:,.1f} per 1,000 rows"
+    if stakes.healthy is None or np.isnan(row[MISSED]):
+        return cost
+    text = f"misses {row[MISSED]:.1%} of the faults and raises {row[ALARMS]:,.1f} false alarms"
+    return f"{text} per 1,000 rows" + f". That {cost}" * stakes.decides
+
+
+def _terms(stakes: Stakes, labels: list[str]) -> str:
+    if stakes.healthy is None:
+        return ""
+    text = f" Any prediction other than “{labels[stakes.healthy]}” is an alarm."
+    costs = np.array(stakes.costs)
+    misses, alarms = (
+        set(np.delete(each[stakes.healthy], stakes.healthy)) for each in (costs.T, costs)
+    )
+    if stakes.decides and len(misses) == 1 and alarms == {1}:
+        text += f" A missed fault costs {misses.pop():g} false alarms."
+    return text
+
+
+def _fixed_answers(results: StudyResults, stakes: Stakes) -> pd.DataFrame:
+    """What it would cost to give every tested row the same answer."""
+    labels = pd.Index(results.run.info.classes)
+    tested = lookup.rows_of(
+        results.table("per_class"), lookup.cell_of(lookup.ranked(results).iloc[0])
+    )
+    truth = np.repeat(labels.get_indexer(tested["label"]), tested["support"])
+    table = pd.DataFrame(
+        outcome(truth, np.full_like(truth, each), stakes) for each in range(len(labels))
+    )
+    if stakes.healthy is None:
+        cheapest = table[COST].idxmin()
+        return table.loc[[cheapest]].assign(model=f"Always “{labels[cheapest]}”")
+    alarm = table[COST].drop(stakes.healthy).idxmin()
+    return table.loc[[stakes.healthy, alarm]].assign(model=["Never alarm", "Always alarm"])
+
+
+def _against_others(best: pd.Series, fixed: pd.DataFrame) -> Iterator[Block]:
+    others = " and ".join(f"“{row['model']}” costs {row[COST]:,.1f}" for _, row in fixed.iterrows())
+    yield Paragraph(
+        "Each model's values are calibrated on the other folds, and it then gives the answer of "
+        f"least expected cost. Without that rule, the best one would cost {best[_PLAIN]:,.1f}. "
+        f"{others}. The exported model follows the rule. Accuracy, mistakes and curves elsewhere "
+        "in this report describe the models without it."
+    )
+    if best[COST] >= fixed[COST].min():
+        yield Note("No model costs less than always giving the same answer.", "warning")
+
+
+def _blind(results: StudyResults, stakes: Stakes) -> Iterator[Block]:
+    if "blind" in results.tables:
+        rows, labels = results.table("blind"), pd.Index(results.run.info.classes)
+        truth, prediction = (labels.get_indexer(rows[name]) for name in ("truth", "prediction"))
+        if (known := truth >= 0).any():
+            said = _said(outcome(truth[known], prediction[known], stakes), stakes)
+            yield Paragraph(f"On the blind test set, the best model {said}.")
+
+
+def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) -> style.Figure:
+    figure, (axes,) = style.new_figure()
+    drawn, curves = (
+        table.drop_duplicates("classifier").head(MOST_CURVES),
+        results.table("trade_off"),
+    )
+    for (_, row), colour, marker in zip(
+        drawn.iterrows(), style.PALETTE, style.MARKERS, strict=False
+    ):
+        curve = lookup.rows_of(curves, Cell(*row[CELL]))
+        axes.plot(curve[ALARMS], curve[MISSED], c=colour, linewidth=1)
+        label = style.short(row["model"], 36)
+        axes.plot(
+            row[ALARMS], row[MISSED], marker, c=colour, mec="white", ms=7, label=label, zorder=3
+        )
+    for (_, row), side in zip(fixed.iterrows(), ("left", "right"), strict=True):
+        point, shift = (row[ALARMS], row[MISSED]), (5 if side == "left" else 4, 6)
+        axes.plot(*point, "X", c=style.INK, ms=7)
+        axes.annotate(row["model"].lower(), point, shift, textcoords="offset points", ha=side)
+    axes.set_xscale("symlog", linthresh=1, linscale=0.4)
+    ticks = [0, 1, 10, 100, 1000]
+    axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    axes.yaxis.set_major_formatter("{x:.0%}")
+    axes.set(xlim=(-0.2, 1300), ylim=(-0.04, 1.1), ylabel=_HEADERS[MISSED])
+    axes.set_xlabel("False alarms per 1,000 rows (logarithmic)")
+    axes.set_title(
+        caveats.marked(results, "Misses against false alarms"), loc="left", weight="bold"
+    )
+    style.legend_below(figure)
+    return figure

@@ -1,0 +1,119 @@
+"""One verdict per recording, beside the scores of single rows."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.core import words
+from drivebench.decide.summary import RECORDING
+from drivebench.page import caveats, lookup, style
+from drivebench.page.blocks import Block, Collapsible, Figure, Note, Paragraph, Table
+from drivebench.page.names import Names, capital
+from drivebench.records.results import CELL, StudyResults
+
+TITLE = "One verdict per recording"
+ORDER = 103
+MOST_CURVES = 6
+_ALARMS = {
+    "missed_share": ("Faulty recordings missed", "{:.1%}"),
+    "false_alarms_per_1000": ("False alarms per 1,000 recordings", "{:,.1f}"),
+    "cost_per_1000": ("Cost per 1,000 recordings", "{:,.1f}"),
+}
+
+
+def blocks(results: StudyResults) -> Iterator[Block]:
+    study, names, board = results.run.study, Names(results.run.study), lookup.ranked(results)
+    metric, column = study.metric, RECORDING + study.metric
+    if "recordings" not in results.tables or board.empty:
+        return
+    leader, board = board.iloc[0], board.sort_values(column, ascending=False, kind="stable")
+    cell, top = lookup.cell_of(leader), board.iloc[0]
+    verdicts = lookup.rows_of(results.table("recordings"), cell)
+    text = (
+        f"A recording's verdict is the class with the highest mean probability over its rows. "
+        f"Of {words.counted(len(verdicts), 'recording')} {names.under(study.protocol)}, "
+        f"{names.phrase(cell)} reaches {words.score(leader[column], metric)} {names.metric}, "
+        f"against {words.score(leader[metric], metric)} on single rows."
+    )
+    if top[column] > leader[column]:
+        text += (
+            f" The best on recordings is {names.phrase(lookup.cell_of(top))}, with "
+            f"{words.score(top[column], metric)}."
+        )
+    yield Paragraph(text + _expected(results, column))
+    if study.splits[study.protocol].protocol.base in (
+        "shuffled",
+        "holdout",
+        "contiguous",
+        "forward",
+    ):
+        yield Note(
+            "This protocol can train on one part of a recording and test on another, which "
+            "flatters the verdicts. Run by_recording or grouped to hold whole recordings out.",
+            "warning",
+        )
+    if verdicts["windows"].max() > 1:
+        caption = (
+            "The share of right verdicts from the first so many windows, or rows, of each "
+            "recording. A shorter recording counts with all that it has."
+        )
+        yield Figure("verdicts", _growth(results, board), caption, caption)
+    yield _scores(results, board, column)
+    if len(wrong := verdicts[verdicts["truth"] != verdicts["prediction"]]):
+        frame = wrong.drop(columns=CELL).set_axis(
+            ["Recording", "Truth", "Verdict", "Windows"], axis=1
+        )
+        table = Table(
+            "wrong-verdicts", frame, f"The wrong verdicts of {names.phrase(cell)}.", most=60
+        )
+        yield Collapsible(f"The {words.counted(len(wrong), 'wrong verdict')}", [table])
+
+
+def _expected(results: StudyResults, column: str) -> str:
+    study, choice = results.run.study, results.table("choice")
+    rows = choice[(choice["protocol"] == study.protocol) & (choice["metric"] == column)]
+    if rows.empty or (row := rows.iloc[0])["models"] < 2:
+        return ""
+    score, low, high = (words.score(row[key], study.metric) for key in ("score", "low", "high"))
+    interval = f" (95% interval {low} to {high})" * bool(pd.notna(row["low"]))
+    return f" Allowing for the choice among {row['models']} models, expect {score}{interval}."
+
+
+def _scores(results: StudyResults, board: pd.DataFrame, column: str) -> Table:
+    study, names = results.run.study, Names(results.run.study)
+    frame = pd.DataFrame(
+        {
+            "Model": names.models(board),
+            "Recordings": board[column].to_numpy(),
+            "95% interval": list(map(words.span, board[f"{column}_low"], board[f"{column}_high"])),
+            "Rows": board[study.metric].to_numpy(),
+        }
+    )
+    caption = (
+        f"{capital(names.metric)} of verdicts and of single rows, {names.under(study.protocol)}."
+    )
+    if "recording_decisions" in results.tables:
+        alarms = board[CELL].merge(results.table("recording_decisions")).dropna(axis=1, how="all")
+        ruled = "decisions_without_rule" in results.tables
+        caption += " Alarms and costs are those of the rule of least expected cost." * ruled
+        for key, (header, _) in _ALARMS.items():
+            if key in alarms and (ruled or key != "cost_per_1000"):
+                frame[header] = alarms[key]
+    return Table("verdicts", frame, caption, dict(_ALARMS.values()))
+
+
+def _growth(results: StudyResults, board: pd.DataFrame) -> style.Figure:
+    figure, (axes,) = style.new_figure(height=2.9)
+    best, curves = (
+        board.drop_duplicates("classifier").head(MOST_CURVES),
+        results.table("recording_curve"),
+    )
+    looks = zip(Names(results.run.study).models(best), style.PALETTE, style.MARKERS, strict=False)
+    for (_, row), (name, colour, marker) in zip(best.iterrows(), looks, strict=True):
+        curve, label = lookup.rows_of(curves, lookup.cell_of(row)), style.short(name, 36)
+        axes.plot(curve["windows"], curve["accuracy"], c=colour, marker=marker, ms=3, label=label)
+    style.log_axis(axes, "x")
+    axes.set(xlabel="Windows seen", ylabel="Accuracy of the verdicts")
+    axes.set_title(caveats.marked(results, "Verdicts as windows arrive"), loc="left", weight="bold")
+    style.legend_below(figure)
+    return figure

@@ -1,0 +1,72 @@
+"""Reasons to doubt a table's predictions, as sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from drivebench.core.words import counted, listed, quoted
+from drivebench.decide.sensors import Sensors
+from drivebench.shipping.card import Column
+
+FAR = 0.5
+"""A value is far outside if it passes the training range by this share of the range's width."""
+MOST_ROWS = 20
+
+
+def far_outside(X: pd.DataFrame, columns: Sequence[Column]) -> Iterator[str]:
+    far, examples = np.zeros(len(X), dtype=bool), []
+    for column in columns:
+        if column.low is None or column.high is None:
+            continue
+        values, margin = X[column.name].to_numpy(), FAR * (column.high - column.low)
+        if (outside := (values < column.low - margin) | (values > column.high + margin)).any():
+            far |= outside
+            examples.append(
+                f"{quoted(column.name)} ({values[outside][0]:.4g} in data row "
+                f"{outside.argmax() + 1}; trained on {column.low:.4g} to {column.high:.4g})"
+            )
+    if examples:
+        yield (
+            f"Values lie far outside the training range in {far.sum():,} of "
+            f"{counted(len(X), 'row')}, so those predictions are doubtful: {listed(examples, 3)}."
+        )
+
+
+def new_categories(X: pd.DataFrame, categories: Mapping[str, Sequence[Any]]) -> Iterator[str]:
+    for name, known in categories.items():
+        if len(new := X[name][X[name].notna() & ~X[name].isin(known)]):
+            yield (
+                f"{quoted(name)} has values that training never saw, in "
+                f"{counted(len(new), 'row')}: {listed(map(quoted, new.unique()))}."
+            )
+
+
+def broken_sensors(X: pd.DataFrame, prediction: np.ndarray, sensors: Sensors) -> Iterator[str]:
+    if complaints := list(sensors.complaints(X, prediction)):
+        rate = f" {sensors.as_measured()}" * bool(sensors.files)
+        yield (
+            f"{listed(complaints, 8)}. Check the sensor and its unit: a broken one can silence "
+            f"alarms.{rate}"
+        )
+
+
+def filled_in(X: pd.DataFrame, hangs: np.ndarray) -> Iterator[str]:
+    if hangs.any():
+        rows, gaps = np.flatnonzero(hangs) + 1, X[hangs].isna().any()
+        yield (
+            f"{counted(len(rows), 'prediction hangs', 'predictions hang')} on a missing value of "
+            f"{listed(map(quoted, gaps.index[gaps]))}: data row{'s' * (len(rows) > 1)} "
+            f"{listed(rows, MOST_ROWS)}. Another value within the training range would change "
+            "the answer. --novelty marks such rows as unfamiliar."
+        )
+
+
+def trials(columns: Sequence[Column], categories: Mapping[str, Sequence[Any]]) -> dict[str, Any]:
+    """What each column's gaps might have held. A gap that training saw as a category is a value."""
+    found = {name: known for name, known in categories.items() if not pd.isna(known).any()}
+    for column in columns:
+        if column.low is not None and column.high is not None:
+            found[column.name] = column.quantiles or np.linspace(column.low, column.high, 9)
+    return found
