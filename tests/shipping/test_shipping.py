@@ -215,7 +215,7 @@ def test_a_file_that_is_no_model_is_refused(model, tmp_path, content):
 
 def test_versions_are_checked(model, tmp_path):
     with pytest.raises(InputError, match="newer drivebench"):
-        load_model(rewritten(model, tmp_path / "m", {"format_version": 2}))
+        load_model(rewritten(model, tmp_path / "m", {"format_version": 3}))
     with pytest.raises(InputError, match="damaged"):
         load_model(rewritten(model, tmp_path / "m", pipeline=b"junk"))
     with pytest.warns(UserWarning, match="made with scikit-learn 1.0"):

@@ -37,6 +37,7 @@ class Exported:
     foreign: list[str]
     """The user's own classes and functions, which loading must be told to trust."""
     safeguards: Safeguards
+    warnings: list[str]
 
 
 def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
@@ -79,7 +80,8 @@ def export(results: StudyResults, cell: Cell, file: Path) -> Exported:
         safeguards.sets = safeguards.recording_sets = None
     archive.write(file, card, packed, safeguards)
     families = card.signal.features if card.signal else []
-    return Exported(file, card, [*foreign, *(name for name in families if "." in name)], safeguards)
+    foreign += [name for name in families if "." in name]
+    return Exported(file, card, foreign, safeguards, _doubts(results, card))
 
 
 def refit(results: StudyResults, cell: Cell) -> tuple[Model, Dataset]:

@@ -143,13 +143,12 @@ class Model:
     def _verdicts(self, X: Any) -> tuple[Verdicts, np.ndarray]:
         """With the classes that the pipeline gives before any rule."""
         classes, rule = len(self.card.labels), self.card.rule
-        own, kind, values = np.empty(0, dtype=int), "probability", None
-        if len(X):
-            own, kind, values, _ = answer(self.pipeline, X, classes)
-        if values is None or (rule and rule.kind == "label"):
-            kind, values = "label", one_hot(own, classes)
-        shares = as_shares(kind, values)
-        chances = rule.chances(values) if rule and len(X) else shares
+        if not len(X):
+            own, nothing = np.empty(0, dtype=int), np.empty((0, classes))
+            return Verdicts(own, nothing, nothing, self.safeguards.sets), own
+        own, kind, values, _ = answers = answer(self.pipeline, X, classes)
+        shares = one_hot(own, classes) if values is None else as_shares(kind, values)
+        chances = rule.chances(rule.values(answers)) if rule else shares
         chosen = rule.choose(chances) if rule else own
         return Verdicts(chosen, chances, shares, self.safeguards.sets), own
 
