@@ -48,7 +48,7 @@ def test_with_two_classes_the_rule_is_platts_sigmoid_and_the_textbook_threshold(
 
 
 def test_calibration_undoes_overconfidence_and_class_weights():
-    logits = [*np.random.default_rng(1).normal(size=(9000, 3)), 2, 0, -1]
+    logits = np.random.default_rng(1).normal([2, 0, -1], size=(9000, 3))
     true = softmax(logits, axis=1)
     told = softmax(1.7 * logits + [0, 2, 3], axis=1)
     rule = Rule.fit(held_out(told, drawn(true)), (1 - np.eye(3)).tolist())

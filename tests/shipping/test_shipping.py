@@ -141,7 +141,7 @@ def test_far_values_and_gaps_are_warned_of_and_still_predicted(model, predict):
     assert (status, len(answers)) == (0, 8)
     assert "far outside the training range in 1 of 8 rows" in err
     assert "'I [A]' (4000 in data row 3" in err
-    assert "1 cell is empty" in err
+    assert "1 value is empty" in err
 
 
 def test_a_formula_is_exact_unless_the_output_is_for_a_spreadsheet(model, predict):
