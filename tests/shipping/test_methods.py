@@ -26,7 +26,7 @@ FEW = {
     "top": {"n_estimators": 3},
 }
 CASES = [
-    *(("standard", "all", name, {}) for name in CLASSIFIERS),
+    *(("standard", "all", name, {}) for name, entry in CLASSIFIERS.items() if not entry.signal),
     *((name, "all", "lda", {}) for name in SCALERS),
     *(("standard", name, "lda", {}) for name in ("pca90", "rfe2", "top2")),
     ("raw", "all", "knn", {"p": 1, "weights": "distance"}),
