@@ -1,0 +1,64 @@
+"""Programs that were written against release 0.1.0 keep working."""
+
+import json
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+import xgboost
+
+import drivebench
+from drivebench.core.config.model import Config
+from drivebench.core.config.parse import parse
+from released import surface
+
+
+def test_commands_and_their_flags_stay(missing):
+    assert not missing("command", surface.commands())
+
+
+def test_built_in_names_stay(missing):
+    assert not missing("list", surface.methods())
+
+
+def test_config_keys_and_their_choices_stay(missing):
+    assert not missing("config", surface.config_keys(Config.model_json_schema()))
+
+
+def test_keys_of_inspect_stay(missing, stored):
+    assert not missing("inspect", surface.inspected(stored / "pumps.csv", "state"))
+
+
+def test_python_names_and_signatures_stay(missing, stored):
+    results = drivebench.load_results(stored / "study", "pumps")
+    today = set(surface.python(results, drivebench.load_model(stored / "models/logged.model")))
+    assert not missing("python", today)
+    pinned = Path(__file__).with_name("0.1.0.txt").read_text(encoding="utf-8").splitlines()
+    newly_required = {line for line in today.difference(pinned) if line.endswith("required")}
+    assert not [line for line in newly_required if line.partition("(")[0] in pinned]
+
+
+def test_configs_mean_what_they_meant(stored):
+    def changes(old, new, place):
+        if isinstance(old, dict):
+            return [c for key in old for c in changes(old[key], new[key], f"{place}.{key}")]
+        if place.endswith("datasets"):
+            return [c for pair in zip(old, new, strict=True) for c in changes(*pair, f"{place}[]")]
+        return [] if new in (old, [old] * (old is not None)) else [(place, old, new)]
+
+    files = sorted((stored / "configs").iterdir())
+    assert len(files) == 7
+    for file in files:
+        written, meant = json.loads(file.read_bytes())
+        assert not changes(meant, parse(written).model_dump(mode="json"), file.stem)
+
+
+def test_old_modules_hand_out_todays_classes():
+    from drivebench.classifiers.fast.boost import FastXGBClassifier
+    from drivebench.classifiers.gaussian import RegularisedQDA
+
+    assert FastXGBClassifier is xgboost.XGBClassifier
+    assert RegularisedQDA is import_module(RegularisedQDA.__module__).RegularisedQDA
+    assert not RegularisedQDA.__module__.startswith("drivebench.classifiers")
+    with pytest.raises(ModuleNotFoundError):
+        import_module("drivebench.classifiers.never_existed")
