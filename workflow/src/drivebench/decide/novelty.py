@@ -2,7 +2,8 @@
 
 A new fault tends to move the measurements that the known faults move. So the space is that of
 linear discriminant analysis, with each axis weighted by the share of its variance that is due to
-the classes. One more axis holds the distance from that space, for whatever else may happen.
+the classes. For whatever else may happen, one more axis holds the distance from that space, and a
+value beyond its training range adds to the score.
 """
 
 from collections.abc import Iterable, Sequence
@@ -21,7 +22,7 @@ from drivebench.records.folds import Fold
 FALSE_SHARE = 0.05
 """The threshold calls this share of known, held-out samples unfamiliar."""
 NEIGHBOURS = 10
-ASIDE = 0.15
+ASIDE = 0.3
 """The weight of the distance from the classes' space."""
 MOST_FITTED, MOST_POINTS, MOST_INPUTS, MOST_AXES = 30_000, 10_000, 150, 12
 
@@ -34,6 +35,8 @@ class Inputs(BaseModel):
 
     centres: dict[str, float]
     widths: dict[str, float]
+    lows: list[float]
+    highs: list[float]
     categories: dict[str, list[str]]
 
     @classmethod
@@ -44,6 +47,8 @@ class Inputs(BaseModel):
         return cls(
             centres=centre.fillna(0).to_dict(),
             widths=width.where(width > 0, 1).to_dict(),
+            lows=numeric.min().fillna(0).tolist(),
+            highs=numeric.max().fillna(0).tolist(),
             categories={
                 name: X[name].value_counts().index[:MOST_CATEGORIES].tolist()
                 for name in X.columns.drop(numeric.columns)
@@ -55,6 +60,12 @@ class Inputs(BaseModel):
         values = np.nan_to_num(values / list(self.widths.values()))
         flags = [X[name] == each for name, known in self.categories.items() for each in known]
         return np.column_stack([np.arcsinh(values), *flags])
+
+    def excess(self, X: pd.DataFrame) -> np.ndarray:
+        """How far each row's worst value lies beyond its training range, in widths."""
+        values = X[list(self.centres)].to_numpy(dtype=float)
+        beyond = np.maximum(self.lows - values, values - self.highs) / list(self.widths.values())
+        return np.nan_to_num(beyond).max(axis=1, initial=0)
 
 
 class Detector(BaseModel):
@@ -70,9 +81,8 @@ class Detector(BaseModel):
 
     @classmethod
     def fit(cls, X: pd.DataFrame, y: np.ndarray) -> Self:
-        rows = _evenly(y, MOST_FITTED)
+        rows, inputs = _evenly(y, MOST_FITTED), Inputs.fit(X)
         X, (_, y) = X.iloc[rows], np.unique(y[rows], return_inverse=True)
-        inputs = Inputs.fit(X)
         values = inputs(X)
         means = pd.DataFrame(values).groupby(y).mean().to_numpy()
         telling = means.var(axis=0) / (values.var(axis=0) + 1e-12)
@@ -97,7 +107,7 @@ class Detector(BaseModel):
         """In units of the threshold, so that a sample above 1 is unfamiliar."""
         nearest = range(1, min(NEIGHBOURS, len(self.points)) + 1)
         distances, _ = KDTree(self.points).query(self._place(X), list(nearest))
-        return distances.mean(axis=1) / self.threshold
+        return np.hypot(distances.mean(axis=1), self.inputs.excess(X)) / self.threshold
 
     def _place(self, X: pd.DataFrame) -> np.ndarray:
         along = (self.inputs(X)[:, self.kept] - self.centre) @ np.array(self.axes)
