@@ -24,7 +24,10 @@ class Classifier:
     growth: float = 1
     """That time grows with the number of rows to this power."""
     signal: bool = False
-    """It learns from the windows of recordings, and not from features."""
+    """It learns from the windows of recordings, and not from features.
+
+    Its `seconds` are for one fold of the bearing study.
+    """
 
 
 CLASSIFIERS = {
@@ -246,7 +249,7 @@ CLASSIFIERS = {
         "low",
         {"n_features": 10_000, "C": 1.0},
         {"C": [0.001, 0.03, 1.0]},
-        seconds=150,
+        seconds=7,
         signal=True,
     ),
     "cnn": Classifier(
@@ -255,7 +258,7 @@ CLASSIFIERS = {
         "low",
         {"filters": [16, 32, 32, 32], "kernel_size": 64, "stride": 16},
         {"kernel_size": [32, 64, 128], "learning_rate": [0.001, 0.003]},
-        seconds=150,
+        seconds=3,
         signal=True,
     ),
     "rnn": Classifier(
@@ -264,7 +267,7 @@ CLASSIFIERS = {
         "low",
         {"units": 32, "frame": 64},
         {"frame": [32, 64, 128], "learning_rate": [0.001, 0.003]},
-        seconds=150,
+        seconds=3,
         signal=True,
     ),
 }
