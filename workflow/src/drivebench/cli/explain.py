@@ -1,0 +1,95 @@
+"""Say which measurements drove a prediction, beside their healthy range.
+
+A contribution is a column's Shapley value: how far it moved the score of the predicted label from
+that of a typical training row.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from drivebench.cli.notices import plain_warnings
+from drivebench.cli.predict import add_inputs, inputs_from
+from drivebench.core.words import counted, listed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MOST_LINES = 8
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_inputs(parser)
+    add = parser.add_argument
+    add("--row", type=int, metavar="N", help="the data row, counted from 1; default: every row")
+    add("--json", action="store_true", help="print JSON with every column, for programs")
+
+
+def execute(args: argparse.Namespace) -> int:
+    from drivebench.shipping.explain import measure
+
+    with plain_warnings():
+        model, reading = inputs_from(args)
+        lines = model.explain(args.table, args.row, **reading)
+        unit = measure(model)
+    lines = lines.astype(object).where(lines.notna(), None)
+    rows = [_facts(part, unit) for _, part in lines.groupby("row")]
+    if args.json:
+        print(json.dumps(rows, indent=2))
+        return 0
+    for row in rows:
+        print(*_text(row), "", sep="\n")
+    if model.card.healthy is None:
+        print("For healthy ranges, run the study with --healthy LABEL and export again.")
+    return 0
+
+
+def _facts(lines: pd.DataFrame, unit: str) -> dict[str, Any]:
+    first, columns = lines.iloc[0], lines.set_index("feature")
+    ranges = columns[["healthy_low", "healthy_high"]].dropna().set_axis(["low", "high"], axis=1)
+    categories = {name: known for name, known in columns["healthy_values"].items() if known}
+    return {
+        **first[["row", "prediction", "score", "baseline"]].to_dict(),
+        "measure": unit,
+        "contributions": columns["contribution"].to_dict(),
+        "values": columns["value"].to_dict(),
+        "healthy": ranges.to_dict("index") | categories,
+    }
+
+
+def _text(row: dict[str, Any]) -> Iterator[str]:
+    yield (
+        f"Row {row['row']}: {_shown(row['prediction'])} ({row['measure']} {row['score']:.3f}, "
+        f"against {row['baseline']:.3f} for a typical row)"
+    )
+    shares = list(row["contributions"].items())
+    table = [("Column", "Contribution", "Value", "Healthy" * bool(row["healthy"]), "")]
+    for name, share in shares[:_MOST_LINES]:
+        value = row["values"][name]
+        beside = _beside(value, row["healthy"].get(name))
+        table.append((_shown(name), f"{share:+z.3f}", _shown(value), *beside))
+    if rest := [share for _, share in shares[_MOST_LINES:]]:
+        table.append((counted(len(rest), "other column"), f"{sum(rest):+z.3f}", "", "", ""))
+    a, b, c, d, _ = (max(map(len, column)) for column in zip(*table, strict=True))
+    for name, share, value, healthy, remark in table:
+        yield f"  {name:<{a}}  {share:>{b}}  {value:>{c}}  {healthy:<{d}}  {remark}".rstrip()
+
+
+def _beside(value: Any, healthy: dict[str, float] | list[str] | None) -> tuple[str, str]:
+    """The healthy range, and on which side of it the value lies."""
+    if not isinstance(healthy, dict):
+        return listed(map(_shown, healthy or []), 3), ""
+    low, high = healthy["low"], healthy["high"]
+    side = "" if value is None else "too low" if value < low else "too high" * (value > high)
+    digits = next((n for n in range(4, 9) if abs(high - low) >= abs(high) * 10.0 ** (2 - n)), 6)
+    return f"{low:.{digits}g} to {high:.{digits}g}", side
+
+
+def _shown(value: float | str | None) -> str:
+    """A name or a category may hold a terminal's control codes."""
+    if isinstance(value, str):
+        return value if value.isprintable() else repr(value)
+    return "empty" if value is None else f"{value:.6g}"

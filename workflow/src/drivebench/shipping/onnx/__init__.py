@@ -1,0 +1,83 @@
+"""A model as one ONNX file, which onnxruntime runs without drivebench."""
+
+from __future__ import annotations
+
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from drivebench.core.errors import InputError
+from drivebench.core.files import atomic
+from drivebench.core.words import counted, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from drivebench.shipping.model import Model
+
+MOST_DIFFERENT = 0.01
+"""The share of checked rows that may differ, as where a tie between neighbours falls otherwise."""
+
+
+def require_onnx(file: Path) -> None:
+    """Refuse, before anything trains, a file that could not be written."""
+    if not all(map(find_spec, ("onnx", "onnxmltools", "onnxruntime", "skl2onnx"))):
+        raise InputError("Writing ONNX needs the extra `onnx`: pip install 'drivebench[onnx]'")
+    if file.exists() and not (file.is_file() and _is_ours(file)):
+        raise InputError(f"{file} exists and is not a drivebench model. Choose another name.")
+
+
+def export_onnx(model: Model, X: pd.DataFrame, file: Path) -> list[str]:
+    """Write the model that was trained on `X`, once it has passed the check, and describe it."""
+    if model.card.on_signals:
+        raise InputError(
+            f"The classifier {model.card.classifier} cannot be written as ONNX: it takes raw "
+            "signals. Choose another with --classifier."
+        )
+    from drivebench.shipping.onnx import runtime
+    from drivebench.shipping.onnx.check import check
+    from drivebench.shipping.onnx.pipeline import build
+
+    converted = build(model, X)
+    found = check(converted, model, X)
+    if found.different:
+        doubt = (
+            f"As ONNX, {model.card.classifier} answers {found.different:,} of {found.rows:,} "
+            "checked rows differently. Ties, as between equally near neighbours, and float32's "
+            "seven digits are the usual causes."
+        )
+        if found.different > MOST_DIFFERENT * found.rows:
+            raise InputError(f"{doubt} Nothing was written. Choose another --classifier.")
+        warnings.warn(doubt, stacklevel=2)
+    if model.card.signal:
+        warnings.warn(
+            f"{file.name} takes the features of one window, as `drivebench features` prints them. "
+            "Computing those from a recording is not part of the file.",
+            stacklevel=2,
+        )
+    with atomic(file) as scratch:
+        scratch.write_bytes(converted.SerializeToString())
+    numeric = runtime.numeric_columns(model.card)
+    inputs = [f"'features' ({counted(len(numeric), 'number')})"] * bool(numeric)
+    inputs += [f"{quoted(name)} (text)" for name in runtime.text_inputs(model.card).values()]
+    return [
+        f"Checked: onnxruntime answers as the model does on {found.rows - found.different:,} of "
+        f"{found.rows:,} rows.",
+        f"Size: {file.stat().st_size / 1000:,.1f} kB. "
+        f"Time per prediction: {found.seconds * 1000:,.3f} ms on one thread of this machine.",
+        f"Inputs: {', '.join(inputs)}.",
+    ]
+
+
+def _is_ours(file: Path) -> bool:
+    from google.protobuf.message import DecodeError
+    from onnx import load_from_string
+
+    from drivebench.shipping.onnx.graph import PRODUCER
+
+    try:
+        stored = file.read_bytes()
+        return not stored or load_from_string(stored).producer_name == PRODUCER
+    except DecodeError:
+        return False

@@ -1,0 +1,57 @@
+"""Whether an ONNX model answers as the model does, and how fast."""
+
+from dataclasses import dataclass
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+import pandas as pd
+from onnx import ModelProto
+
+from drivebench.shipping.model import Model
+from drivebench.shipping.onnx import runtime
+from drivebench.shipping.onnx.pipeline import UNSEEN
+
+ROWS, BATCH, TIMED_ROWS = 1000, 100, 25
+ODD_CELLS = 0.02
+TOLERANCE = 0.005
+"""By how much a probability may differ."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    rows: int
+    different: int
+    """Rows with another label, or other probabilities."""
+    seconds: float
+    """The median time for one row, on one thread."""
+
+
+def check(converted: ModelProto, model: Model, X: pd.DataFrame) -> Checked:
+    rows, session = _trial_rows(X), runtime.session(converted)
+    positions, expected = model.decide(rows)
+    batches = [rows.iloc[start : start + BATCH] for start in range(0, len(rows), BATCH)]
+    outputs = [session.run(None, runtime.feed(model.card, batch)) for batch in batches]
+    labels, *chances = map(np.concatenate, zip(*outputs, strict=True))
+    same = labels == np.array(model.card.labels)[positions]
+    if chances:
+        same &= np.abs(chances[0] - expected).max(axis=1) <= TOLERANCE
+    seconds = []
+    for place in range(min(TIMED_ROWS, len(rows))):
+        inputs, start = runtime.feed(model.card, rows.iloc[[place]]), perf_counter()
+        session.run(None, inputs)
+        seconds.append(perf_counter() - start)
+    return Checked(len(rows), int((~same).sum()), median(seconds))
+
+
+def _trial_rows(X: pd.DataFrame) -> pd.DataFrame:
+    """Training rows, which a model may know by heart, and new mixtures of their values."""
+    random = np.random.default_rng(0)
+    mixed = {}
+    for name in X:
+        values = X[name].sample(ROWS, replace=True, random_state=random).reset_index(drop=True)
+        mixed[name] = values.mask(random.random(ROWS) < ODD_CELLS)
+        if values.dtype.kind != "f":
+            mixed[name] = mixed[name].mask(random.random(ROWS) < ODD_CELLS, UNSEEN)
+    known = X.sample(min(ROWS, len(X)), random_state=random)
+    return pd.concat([known, pd.DataFrame(mixed)], ignore_index=True)
