@@ -1,97 +1,172 @@
-"""How often equally good models are called different, and how often an interval is right.
+"""Whether the score to expect, its range and the verdicts keep their promises.
 
-Each model is the same learner on features of its own. All features are drawn alike, so the models
-are equal by symmetry, and whatever separates them in one dataset is chance.
+Each line draws many datasets, on which 15 equal models compete (see simulated.py). It is judged by
+drivebench's own functions, and by the fold-based t-tests of the first release for comparison.
 """
 
 import argparse
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
-from sklearn import model_selection as splitters
+from scipy import special
 
-from drivebench.compare.folds import ALPHA, compare, holm, interval, verdict
+import simulated
+from drivebench.checks.drift import drifts
+from drivebench.compare.choice import expect
+from drivebench.compare.evidence import ALPHA, weigh
+from drivebench.compare.measures import MEASURES, Measure
+from drivebench.compare.tally import Units
+from drivebench.compare.verdicts import against_chance, against_leader, holm
+from drivebench.core.recipe import Method
+from drivebench.protocols.units import held_out
+from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold
+from simulated import MODELS, Design, Learner, Study
 
-ROWS, GROUPS, FEATURES, MODELS, ROPE = 180, 12, 3, 15, 0.01
-LABELS = np.arange(ROWS) % 2
-GROUP = np.arange(ROWS) * GROUPS // ROWS
-Folds = list[tuple[np.ndarray, np.ndarray]]
-
-
-def draw(protocol: str, random: np.random.Generator) -> tuple[np.ndarray, Folds]:
-    """Values by model, row and feature, with the dependence that the protocol is meant for."""
-    X = random.normal(size=(MODELS, ROWS, FEATURES)) + 0.8 * LABELS[:, None]
-    offsets = random.normal(size=(MODELS, GROUPS, 2, FEATURES))
-    splitter: splitters.BaseCrossValidator
-    if protocol == "grouped":
-        X += 0.5 * offsets[:, GROUP, LABELS]
-        splitter = splitters.PredefinedSplit(GROUP % 5)
-    elif protocol == "forward":
-        X += 0.2 * offsets.cumsum(axis=1)[:, GROUP, LABELS]
-        splitter = splitters.TimeSeriesSplit(5)
-    else:
-        repeats = 5 if protocol == "shuffled, 5 repeats" else 1
-        seed = int(random.integers(2**31))
-        splitter = splitters.RepeatedStratifiedKFold(n_repeats=repeats, random_state=seed)
-    return X, list(splitter.split(LABELS, LABELS))
-
-
-def nearest(X: np.ndarray, examples: np.ndarray) -> np.ndarray:
-    distances = (examples**2).sum(axis=2)[:, None] - 2 * X @ examples.transpose(0, 2, 1)
-    return distances.argmin(axis=2)
-
-
-def centroid(X: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    centres = [X[:, train[LABELS[train] == label]].mean(axis=1) for label in (0, 1)]
-    return nearest(X[:, test], np.stack(centres, axis=1))
+ROPE, SIGNAL, RARE_SIGNAL, HANDICAPS = 0.01, 0.8, 2.0, (0.05, 0.10)
+DESIGNS = {
+    "shuffled": Design("shuffled"),
+    "shuffled, 5 repeats": Design("shuffled", repeats=5),
+    "shuffled, 1,000 rows": Design("shuffled", 1000),
+    "holdout": Design("holdout"),
+    "holdout, 5 repeats": Design("holdout", repeats=5),
+    "4 groups": Design("grouped", groups=4),
+    "6 groups": Design("grouped", groups=6),
+    "12 groups": Design("grouped", groups=12),
+    "40 groups, 600 rows": Design("grouped", 600, groups=40),
+    "20 one-class groups": Design("grouped", 200, groups=20, one_class=True),
+    "contiguous": Design("contiguous", groups=12),
+    "forward": Design("forward", groups=12),
+    "forward, drifting": Design("forward", groups=12, drift=0.2),
+    "shuffled, unequal models": Design("shuffled", unequal=True),
+    "12 groups, unequal models": Design("grouped", groups=12, unequal=True),
+    "rare faults": Design("shuffled", 1000, rare=True),
+}
+LEARNERS = {"LDA": simulated.centroid, "1-NN": simulated.neighbour}
 
 
-def neighbour(X: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    return LABELS[train][nearest(X[:, test], X[:, train])]
+class Judgement(NamedTuple):
+    leader: int
+    score: float
+    low: float
+    high: float
+    worse: np.ndarray
+    beats_chance: bool
 
 
-def verdicts(scores: np.ndarray, ratio: float, rows: int) -> list[str]:
-    """As on the leaderboard: each model against whichever came out best."""
-    leader, *others = scores[np.argsort(-scores.mean(axis=1))]
-    tests = [compare(other, leader, ratio, ROPE, rows) for other in others]
-    adjusted = holm(np.array([test.p_value for test in tests]))
-    return [verdict(p, test.p_equivalent) for p, test in zip(adjusted, tests, strict=True)]
+class Trial:
+    """One dataset with its folds, ready to judge any predictions."""
+
+    def __init__(self, design: Design, study: Study) -> None:
+        folds = [Fold(*fold) for fold in study.folds]
+        self.study, self.rows = study, np.concatenate([fold.test for fold in folds])
+        self.truth, self.sizes = study.y[self.rows], np.array([len(fold.test) for fold in folds])
+        self.fold = np.repeat(np.arange(len(folds)), self.sizes)
+        data = Dataset(None, None, study.y, study.group, np.arange(len(study.y)))
+        protocol = Method(name="", title="", path=None, base=design.protocol)
+        self.units = Units(held_out(protocol, data, folds)[1], study.y, 2)
+
+    def by_fold(self, named: np.ndarray, measure: Measure) -> np.ndarray:
+        places, size = (self.fold * 2 + self.truth) * 2 + named, 4 * len(self.sizes)
+        counts = np.array([np.bincount(each, minlength=size) for each in places], float)
+        return measure.score(counts.reshape(len(named), -1, 2, 2))
+
+    def now(self, named: np.ndarray, measure: Measure) -> Judgement:
+        means = self.by_fold(named, measure).mean(axis=1)
+        order = np.argsort(-means.round(12), kind="stable")
+        tally = self.units.tally(self.rows, self.truth, named[order], 1 / self.sizes[self.fold])
+        models = weigh(tally, measure).about(means[order])
+        worse = np.r_[False, against_leader(models, ROPE).verdict == "worse"]
+        beats = against_chance(models.take([0]), MODELS, ROPE).p_holm[0] < ALPHA
+        expected = expect(models, ~worse, measure)
+        return Judgement(order[0], *expected, worse[np.argsort(order)], beats)
+
+    def before(self, named: np.ndarray, measure: Measure) -> Judgement:
+        """Nadeau and Bengio's t on the folds, or Wilson's interval if they show no spread."""
+        y, trained = self.study.y, [train for train, _ in self.study.folds]
+        majority = np.array([np.bincount(y[train]).argmax() for train in trained])[self.fold]
+        scores = self.by_fold(np.vstack([named, majority]), measure)
+        leader, count = scores[:-1].mean(axis=1).round(12).argmax(), len(trained)
+        factor = 1 / count + self.sizes.mean() / np.mean(list(map(len, trained)))
+        own, rows = scores[leader], min(len(self.rows), len(y))
+        if np.ptp(own) < 1e-12:
+            span, z = 1 - measure.lowest, 1.96**2
+            hits = (own.mean() - measure.lowest) / span * rows
+            half = np.sqrt(z * (hits * (1 - hits / rows) + z / 4)) * np.array([-1, 1])
+            ends = measure.lowest + span * (hits + z / 2 + half) / (rows + z)
+        else:
+            half = special.stdtrit(count - 1, 1 - ALPHA / 2) * np.sqrt(factor * own.var(ddof=1))
+            ends = np.clip(own.mean() + np.array([-half, half]), measure.lowest, 1)
+        worse = np.zeros(len(scores), bool)
+        if count > 1:
+            others = np.arange(len(scores)) != leader
+            gaps = (own - scores)[others]
+            gap, error = gaps.mean(axis=1), np.sqrt(factor * gaps.var(axis=1, ddof=1))
+            error = np.where(error < 1e-12, np.sqrt(np.abs(gap) / rows) + 1e-12, error)
+            within = np.subtract(*special.stdtr(count - 1, ([[ROPE], [-ROPE]] - gap) / error))
+            adjusted = holm(2 * special.stdtr(count - 1, -np.abs(gap) / error))
+            worse[others] = (adjusted < ALPHA) & (within < 1 - ALPHA) & (gap > 0)
+        return Judgement(leader, own.mean(), *ends, worse[:-1], worse[-1])
 
 
-def simulate(protocol: str, learner: Callable[..., np.ndarray], trials: int) -> pd.Series:
-    random, alarms, means, intervals = np.random.default_rng(0), [], [], []
-    for _ in range(trials):
-        X, folds = draw(protocol, random)
-        scores = np.array([(learner(X, *fold) == LABELS[fold[1]]).mean(axis=1) for fold in folds]).T
-        trained, tested = np.sum([[len(part) for part in fold] for fold in folds], axis=0)
-        ratio, rows = tested / trained, min(tested, ROWS)
-        alarms.append(
-            {
-                "plain t, 2 models": stats.ttest_rel(*scores[:2]).pvalue < ALPHA,
-                "2 models": "worse" in verdicts(scores[:2], ratio, rows),
-                f"any of {MODELS}": "worse" in verdicts(scores, ratio, rows),
+def outcomes(design: Design, learner: Learner, random: np.random.Generator) -> dict:
+    """What each method makes of one dataset, of its handicapped twin, and of one of pure noise."""
+    signal = RARE_SIGNAL if design.rare else SIGNAL
+    study, found, truths = simulated.draw(design, signal, random), {}, {}
+    trial, named = Trial(design, study), simulated.predict(study, learner)
+    withheld = design.protocol == "forward" and drifts(np.hstack(study.X), study.y)
+    for metric in ["balanced_accuracy", "f1_macro", "mcc"] if design.rare else ["accuracy"]:
+        for method in (Trial.before, Trial.now):
+            judged = method(trial, named, MEASURES[metric])
+            if (leader := judged.leader) not in truths:
+                truths[leader] = simulated.true_counts(
+                    design, signal, study, learner, leader, random
+                )
+            truth, row = MEASURES[metric].score(truths[leader]), {"withheld": 0}
+            if withheld and method is Trial.now:
+                row["withheld"] = 1
+            else:
+                row |= {
+                    "holds": judged.low <= truth <= judged.high,
+                    "width": judged.high - judged.low,
+                }
+            row |= {
+                "error": judged.score - truth,
+                "any worse": np.nan if design.unequal else judged.worse.any(),
             }
-        )
-        means.append(scores.mean(axis=1))
-        intervals.append([interval(scores[m], ratio, rows) for m in (0, means[-1].argmax())])
-    low, high = np.transpose(intervals)
-    covered = ((low <= np.mean(means)) & (np.mean(means) <= high)).mean(axis=1)
-    coverage = pd.Series(covered, ["interval holds", f"for the best of {MODELS}"])
-    return pd.concat([pd.DataFrame(alarms).mean(), coverage])
+            found[metric, method.__name__] = row
+    if design.rare or design.unequal:
+        return found
+    # Turning a share of a model's answers round lowers its accuracy by 2 * accuracy - 1 times that.
+    shares = np.array(HANDICAPS) / max(0.2, 2 * (named == trial.truth).mean() - 1)
+    named[-2:] ^= (random.random((2, design.rows)) < shares[:, None])[:, trial.rows]
+    noise = simulated.draw(design, 0, random)
+    blind, guesses = Trial(design, noise), simulated.predict(noise, learner)
+    for method in (Trial.before, Trial.now):
+        row = found["accuracy", method.__name__]
+        caught = method(trial, named, MEASURES["accuracy"]).worse[-2:]
+        row |= {f"finds {gap:.2f}": each for gap, each in zip(HANDICAPS, caught, strict=True)}
+        judged = method(blind, guesses, MEASURES["accuracy"])
+        row |= {"noise error": judged.score - 0.5, "noise wins": judged.beats_chance}
+    return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=1000, help="datasets for each line")
-    trials = parser.parse_args().trials
-    lines = {
-        (protocol, name): simulate(protocol, learner, trials)
-        for protocol in ("shuffled", "shuffled, 5 repeats", "grouped", "forward")
-        for name, learner in {"nearest centroid": centroid, "1-NN": neighbour}.items()
-    }
-    print(pd.DataFrame(lines).T.to_string(float_format="{:.1%}".format))
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--only", default="", help="run the designs whose names hold this text")
+    options, lines = parser.parse_args(), {}
+    for name, design in DESIGNS.items():
+        for title, learner in LEARNERS.items() if options.only in name else []:
+            random = np.random.default_rng([options.seed, *name.encode()])
+            trials = [outcomes(design, learner, random) for _ in range(options.trials)]
+            for key in trials[0]:
+                lines[name, title, *key] = (
+                    pd.DataFrame(each[key] for each in trials).astype(float).mean()
+                )
+    print(pd.DataFrame(lines).T.to_string(float_format="{:.3f}".format, na_rep="", sparsify=False))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 from drivebench.compare.datasets import datasets_needed, rank_across
-from drivebench.compare.folds import compare, holm, interval, verdict
+from drivebench.compare.folds import compare
+from drivebench.compare.verdicts import holm
 
 LEADER = np.array([0.90, 0.92, 0.88, 0.91, 0.89])
 
@@ -35,46 +36,17 @@ def test_without_shared_rows_it_is_the_paired_t_test():
     assert compare(model, LEADER, 0, 0.01).p_value == pytest.approx(
         stats.ttest_rel(model, LEADER).pvalue
     )
-    assert interval(LEADER, 0, 100) == pytest.approx(
-        tuple(stats.ttest_1samp(LEADER, 0).confidence_interval())
-    )
 
 
-@pytest.mark.parametrize(
-    ("gaps", "rows", "expected"),
-    [
-        ([0.10, 0.11, 0.09, 0.10, 0.12], 5000, "worse"),
-        ([0.10, -0.08, 0.09, -0.05, 0.02], 5000, "undecided"),
-        ([0.002, 0.0021, 0.0019, 0.002, 0.0022], 5000, "equivalent"),  # real, but tiny
-        ([0] * 5, 5000, "equivalent"),
-        ([0.1] * 5, 5000, "worse"),
-        ([0.1] * 5, 50, "undecided"),  # one row in each fold: the sign test gives p = 1/16
-    ],
-)
-def test_verdicts(gaps, rows, expected):
-    found = compare(LEADER - gaps, LEADER, 1 / 4, 0.01, rows)
-    assert verdict(found.p_value, found.p_equivalent) == expected
-
-
-def test_a_single_fold_decides_nothing():
-    found = compare(np.array([0.5]), np.array([0.9]), 1 / 4, 0.01)
-    assert found.difference == pytest.approx(-0.4)
-    assert verdict(holm(np.array([found.p_value]))[0], found.p_equivalent) == "undecided"
+def test_folds_that_all_differ_by_one_row_decide_nothing():
+    assert compare(LEADER - 0.1, LEADER, 1 / 4, 0.01, rows=50).p_value > 0.05
+    assert compare(LEADER - 0.1, LEADER, 1 / 4, 0.01, rows=5000).p_value < 0.001
+    assert np.isnan(compare(np.array([0.5]), np.array([0.9]), 1 / 4, 0.01).p_value)
 
 
 def test_holm():
     assert holm(np.array([0.01, 0.04, 0.03, 0.005])) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm(np.array([0.6, 0.9])) == pytest.approx([1, 1])
-
-
-def test_intervals():
-    # t(0.975, 4) = 2.7764, and the corrected error is sqrt(0.45 * 0.00025).
-    assert interval(LEADER, 1 / 4, 500) == pytest.approx((0.87055, 0.92945), abs=1e-5)
-    assert interval(np.array([1, 1, 0.7]), 1 / 2, 30)[1] == 1
-    # Wilson's: a perfect score on n rows reaches down to n / (n + z²).
-    assert interval(np.ones(5), 1 / 4, 20) == pytest.approx((20 / (20 + 1.959964**2), 1))
-    assert interval(np.array([0.5]), 1 / 4, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
-    assert interval(np.array([0.0]), 1 / 4, 100, -1) == pytest.approx((-0.1923, 0.1923), abs=1e-4)
 
 
 def test_the_correction_holds_false_alarms_where_the_plain_test_does_not():

@@ -3,7 +3,9 @@
 from collections.abc import Collection, Iterable
 
 from drivebench.checks import classes
-from drivebench.checks.columns import index_columns, leaking_columns
+from drivebench.checks.columns import index_columns, leaking_columns, sentinel_values
+from drivebench.checks.drift import drift
+from drivebench.checks.recordings import confounded, single_recording
 from drivebench.checks.rows import blind_overlap, duplicate_rows, ordered_rows
 from drivebench.core.info import Notice
 from drivebench.records.dataset import Dataset
@@ -16,6 +18,9 @@ def run_checks(
     indexes = list(index_columns(data))
     counters = _columns(indexes)
     return [
+        *confounded(data),
+        *single_recording(data),
+        *sentinel_values(data),
         *leaking_columns(data),
         *indexes,
         *ordered_rows(data, counters, protocols),
@@ -25,6 +30,7 @@ def run_checks(
         *classes.few_groups(data, folds),
         *classes.class_in_one_group(data),
         *classes.late_class(data, folds),
+        *drift(data, counters),
     ]
 
 

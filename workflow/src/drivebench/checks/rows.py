@@ -20,6 +20,8 @@ def ordered_rows(
     data: Dataset, counters: list[str], protocols: Collection[str] | None = None
 ) -> Iterator[Notice]:
     """One column alone does not count: sorting a table by a column ties no rows together."""
+    if data.info.signal:  # windows are known to be alike, and whole recordings are held out
+        return
     X = data.X.drop(columns=counters).select_dtypes("number")
     alike = _alike_columns(X, data.y)
     if len(alike) < max(min(2, X.shape[1]), X.shape[1] / 10, 1):

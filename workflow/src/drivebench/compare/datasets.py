@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from drivebench.compare.folds import ALPHA, holm
+from drivebench.compare.evidence import ALPHA
+from drivebench.compare.verdicts import holm
 
 
 def datasets_needed(models: int) -> int:

@@ -1,11 +1,11 @@
-"""Scores. All of them derive from a confusion matrix, which is counted only once."""
+"""The scores of folds. All of them derive from confusion matrices, which are counted only once."""
 
 import numpy as np
-import pandas as pd
 
+from drivebench.compare.measures import MEASURES, margins
 from drivebench.records.outcome import CellResult
 
-METRICS = ["accuracy", "balanced_accuracy", "f1_macro", "mcc"]
+METRICS = list(MEASURES)
 
 
 def confusion(truth: np.ndarray, prediction: np.ndarray, classes: int) -> np.ndarray:
@@ -16,7 +16,7 @@ def confusion(truth: np.ndarray, prediction: np.ndarray, classes: int) -> np.nda
 
 def per_class(matrix: np.ndarray) -> dict[str, np.ndarray]:
     """NaN where a score is undefined, as is the precision of a class that is never predicted."""
-    hits, true, predicted = matrix.diagonal(), matrix.sum(axis=1), matrix.sum(axis=0)
+    hits, true, predicted = margins(matrix)
     with np.errstate(invalid="ignore"):
         return {
             "precision": hits / predicted,
@@ -28,59 +28,45 @@ def per_class(matrix: np.ndarray) -> dict[str, np.ndarray]:
 
 def scores(truth: np.ndarray, prediction: np.ndarray) -> dict[str, float]:
     """The four metrics, as scikit-learn defines them."""
-    return _of_matrix(confusion(truth, prediction, int(max(truth.max(), prediction.max())) + 1))
+    matrix = confusion(truth, prediction, int(max(truth.max(), prediction.max())) + 1)
+    return {name: float(each.score(1.0 * matrix)) for name, each in MEASURES.items()}
 
 
-def _of_matrix(counts: np.ndarray) -> dict[str, float]:
-    matrix = counts.astype(float)
-    rows, true, predicted = matrix.sum(), matrix.sum(axis=1), matrix.sum(axis=0)
-    spread = np.sqrt((rows**2 - true @ true) * (rows**2 - predicted @ predicted))
-    by_class = per_class(matrix)
-    return {
-        "accuracy": float(matrix.trace() / rows),
-        "balanced_accuracy": float(np.nanmean(by_class["recall"])),
-        "f1_macro": float(np.nanmean(by_class["f1"])),
-        "mcc": float((matrix.trace() * rows - true @ predicted) / spread) if spread else 0.0,
-    }
+def fold_counts(result: CellResult, classes: int = 0) -> np.ndarray:
+    """A confusion matrix for each fold. That of a fold that failed is empty."""
+    fold, truth, named = result.predictions[["fold", "truth", "prediction"]].to_numpy(np.int64).T
+    classes = classes or int(max(truth.max(initial=0), named.max(initial=0))) + 1
+    shape = len(result.folds), classes, classes
+    places = np.ravel_multi_index((fold, truth, named), shape)
+    return np.bincount(places, minlength=np.prod(shape)).reshape(shape).astype(float)
 
 
-def fold_scores(result: CellResult) -> dict[int, dict[str, float]]:
-    """The scores of each fold that worked."""
-    return {
-        int(fold): scores(rows["truth"].to_numpy(), rows["prediction"].to_numpy())
-        for fold, rows in result.predictions.groupby("fold")
-    }
+def is_pooled(counts: np.ndarray) -> bool:
+    """Whether some of these folds test only some of the classes."""
+    tested = counts.sum(axis=2) > 0
+    return bool((tested != tested.any(axis=0)).any())
 
 
-def pooled_scores(result: CellResult) -> dict[int, dict[str, float]]:
-    """What stands in for the folds' scores if one of them tests only some of the classes.
+def fold_values(counts: np.ndarray, metric: str) -> np.ndarray:
+    """A value for each fold, whose mean is the score of them all: the one rule for every table.
 
-    A mean over such folds does not weigh classes alike: a fold of healthy rows alone rewards
-    never finding a fault. These are jackknife values, centred on the score of all folds pooled.
-    Accuracy needs none.
+    These are the folds' own scores unless a fold lacks a class. A mean would then not weigh the
+    classes alike: a fold of healthy rows alone rewards never finding a fault. Jackknife values,
+    centred on the score of all folds pooled, stand in. Accuracy needs none.
     """
-    table = result.predictions
-    if (
-        result.failure
-        or (table.groupby("fold")["truth"].nunique() == table["truth"].nunique()).all()
-    ):
-        return {}
-    classes = int(table[["truth", "prediction"]].max(axis=None)) + 1
-    whole = confusion(table["truth"], table["prediction"], classes)
-    without = pd.DataFrame(
-        {
-            fold: _of_matrix(whole - confusion(rows["truth"], rows["prediction"], classes))
-            for fold, rows in table.groupby("fold")
-        }
-    ).T
-    values = pd.Series(_of_matrix(whole)) - (len(without) - 1) * (without - without.mean())
-    return values.drop(columns="accuracy").to_dict("index")
+    score, counts = MEASURES[metric].score, counts.astype(float)
+    if metric == "accuracy" or not is_pooled(counts):
+        return score(counts)
+    without = score(counts.sum(axis=0) - counts)
+    return score(counts.sum(axis=0)) - (len(counts) - 1) * (without - without.mean())
 
 
 def mean_score(result: CellResult, metric: str) -> float:
     """What a cell is ranked by, rounded so that equal scores tie. NaN unless every fold worked."""
     if result.failure:
         return float("nan")
-    pooled = pooled_scores(result)
-    values = [(own | pooled.get(fold, {}))[metric] for fold, own in fold_scores(result).items()]
-    return round(float(np.mean(values)), 12)
+    return round(float(fold_values(fold_counts(result), metric).mean()), 12)
+
+
+def fold_scores(result: CellResult) -> list[dict[str, float]]:
+    return [{n: float(m.score(c)) for n, m in MEASURES.items()} for c in fold_counts(result)]

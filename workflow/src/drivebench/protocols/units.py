@@ -4,7 +4,40 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from drivebench.core.recipe import Method
 from drivebench.records.dataset import Dataset
+from drivebench.records.folds import Fold
+
+FEWEST_STRETCHES = 10
+
+
+def held_out(protocol: Method, data: Dataset, folds: list[Fold]) -> tuple[str, np.ndarray]:
+    """The kind of unit that a protocol tests whole, and each row's unit.
+
+    A user's splitter is taken at its folds: it holds out groups or recordings if it never cuts
+    one, and stretches if every fold tests an unbroken run of rows.
+    """
+    if protocol.base in ("grouped", None):
+        for by in (
+            [protocol.params.get("by")] if protocol.base else [None, *data.levels, "recording"]
+        ):
+            if (names := group_names(data, by)) is not None:
+                group = whole_groups(names, data.recordings if protocol.base else None)
+                if protocol.base or not any(
+                    np.isin(group[f.test], group[f.train]).any() for f in folds
+                ):
+                    return "recording" if by == "recording" else "group", group
+    unbroken = not protocol.base and all(np.ptp(f.test) < len(f.test) for f in folds)
+    if protocol.base not in ("forward", "contiguous") and not unbroken:
+        return "row", np.arange(len(data.y))
+    forward = protocol.base == "forward"
+    stream = streams(data.y, len(folds)) if protocol.base == "contiguous" else np.zeros(len(data.y))
+    place = pd.Series(data.time if forward else np.arange(len(data.y)))
+    pieces, stretch = -(-FEWEST_STRETCHES // len(folds)), np.zeros(len(data.y), int)
+    for number, fold in enumerate(folds):
+        depth = place[fold.test].groupby(stream[fold.test]).rank(method="max", pct=True)
+        stretch[fold.test] = number * pieces + np.ceil(depth * pieces).astype(int) - 1
+    return "stretch", stretch
 
 
 def group_names(data: Dataset, by: str | None) -> np.ndarray | None:

@@ -1,4 +1,4 @@
-"""Writing `results/<dataset>`: the tables, and last the `run.json` that lists them."""
+"""Writing `results/<dataset>`: the tables, and then the `run.json` that lists them."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,20 +6,27 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from drivebench.compare.metrics import METRICS, fold_scores, pooled_scores
-from drivebench.compare.probabilities import PROBABILITY_METRICS, pooled_auc, probability_scores
+from drivebench.compare.measures import MEASURES, Scored
+from drivebench.compare.metrics import METRICS, fold_counts
+from drivebench.compare.probabilities import PROBABILITY_METRICS, probability_scores
 from drivebench.core import files
 from drivebench.core.info import Notice
 from drivebench.core.plan import Plan, Study
 from drivebench.core.recipe import Cell
+from drivebench.decide.summary import decided
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold, load_folds
 from drivebench.records.outcome import AnalysisOutcome, CellResult
-from drivebench.records.results import CELL, Run
+from drivebench.records.results import CELL, Run, StudyResults
+from drivebench.represent.tables import signals_table, windows_table
+from drivebench.summary.choice import choice, opposed_folds
+from drivebench.summary.contest import Contest
 from drivebench.summary.details import blind_scores, cell_details, profile
-from drivebench.summary.leaderboard import TIMES, leaderboard
+from drivebench.summary.leaderboard import TIMES, describe, leaderboard
+from drivebench.summary.paper import write_for_papers
 
 _METRICS_COLUMNS = {
     **dict.fromkeys(CELL, "str"),
@@ -37,28 +44,41 @@ _METRICS_COLUMNS = {
 def summarise(plan: Plan, folder: Path, command: str) -> None:
     study = plan.study
     assert study
-    data = Dataset.load(Path(study.table.file))
+    data = Dataset.load(Path(study.table.file), signals=True)
     folds = {protocol: load_folds(Path(job.file)) for protocol, job in study.splits.items()}
-    parts = defaultdict(list)
-    rows: list[dict[str, Any]] = []
-    compared: list[dict[str, Any]] = []
+    contests = {
+        name: Contest(job.protocol, data, folds[name], study.metric, plan.config.ranking.rope)
+        for name, job in sorted(study.splits.items(), key=lambda item: item[0] != study.protocol)
+    }
+    parts, rows, described = defaultdict(list), [], {}
     for job in study.cells:
-        result = CellResult.load(Path(job.file))
-        own = list(_fold_rows(job.cell, result, folds[job.cell.protocol]))
-        pooled = pooled_scores(result)
+        cell, result = job.cell, CellResult.load(Path(job.file))
+        counts, contest = fold_counts(result), contests[cell.protocol]
+        own = list(_fold_rows(cell, result, counts, folds[cell.protocol]))
         rows += own
-        whole = {"pooled": True, "roc_auc": pooled_auc(result)} if pooled else {"pooled": False}
-        compared += [row | pooled.get(row["fold"], {}) | whole for row in own]
-        for name, table in cell_details(job, result, data):
-            parts[name].append(_of_cell(job.cell, table))
+        described[cell] = describe(cell, result, own, counts, contest)
+        if result.failure:
+            continue
+        details = cell_details(job, result, data, contest.tally(result.predictions))
+        for part in (*details, *decided(plan.config, study, data, job, result)):
+            if isinstance(part, Scored):
+                described[cell] |= contest.enter_also(cell, part)
+            else:
+                parts[part[0]].append(_of_cell(cell, part[1]))
     for name, table in _analyses(study):
         parts[name].append(table)
 
-    metrics = _typed(rows, _METRICS_COLUMNS).assign(origin=data.info.origin)
-    scores = _typed(compared, _METRICS_COLUMNS | {"pooled": "bool"})
-    board = leaderboard(scores, study.protocol, study.metric, plan.config.ranking.rope)
+    metrics = pd.DataFrame(rows, columns=list(_METRICS_COLUMNS)).astype(_METRICS_COLUMNS)
+    metrics["origin"] = data.info.origin
+    board = leaderboard(described, contests)
     tables = {"metrics": metrics, "leaderboard": board, "profile": profile(data)}
     tables |= {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
+    if data.starts is not None:
+        tables |= {"windows": windows_table(data), "signals": signals_table(data)}
+    notices = plan.notices + _short_of_features(study, board)
+    if (chosen := choice(study, data, contests, notices)) is not None:
+        tables["choice"] = chosen
+        notices += opposed_folds(study, board, tables["confusion"])
     for name, table in tables.items():
         files.write_parquet(folder / "tables" / f"{name}.parquet", table)
     for outdated in (folder / "tables").glob("*.parquet"):
@@ -68,7 +88,6 @@ def summarise(plan: Plan, folder: Path, command: str) -> None:
     files.write_csv(folder / "leaderboard.csv", board)
     files.write_parquet(folder / "folds.parquet", _test_folds(folds, data))
 
-    notices = plan.notices + _short_of_features(study, board)
     run = Run(
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         command=command,
@@ -79,18 +98,18 @@ def summarise(plan: Plan, folder: Path, command: str) -> None:
         tables=list(tables),
     )
     files.write_text(folder / "run.json", run.model_dump_json(indent=1))
+    write_for_papers(StudyResults(folder))
 
 
-def _typed(rows: list[dict[str, Any]], columns: dict[str, str]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
-
-
-def _fold_rows(cell: Cell, result: CellResult, folds: list[Fold]) -> Iterator[dict[str, Any]]:
-    scores, more = fold_scores(result), probability_scores(result)
+def _fold_rows(
+    cell: Cell, result: CellResult, counts: np.ndarray, folds: list[Fold]
+) -> Iterator[dict[str, Any]]:
+    scores = {name: measure.score(counts) for name, measure in MEASURES.items()}
+    more = probability_scores(result)
     for number, (outcome, fold) in enumerate(zip(result.folds, folds, strict=True)):
         sizes = {"fold": number, "n_train": len(fold.train), "n_test": len(fold.test)}
-        measured = scores.get(number, {}) | more.get(number, {})
-        yield cell._asdict() | sizes | outcome.model_dump() | measured
+        own = {name: values[number] for name, values in scores.items() if outcome.status == "ok"}
+        yield cell._asdict() | sizes | outcome.model_dump() | own | more.get(number, {})
 
 
 def _analyses(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:

@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from drivebench.compare import metrics
-from drivebench.compare.folds import interval
+from drivebench.compare.evidence import recall_intervals, weigh
+from drivebench.compare.measures import MEASURES
+from drivebench.compare.tally import Tally, Units
 from drivebench.core.plan import CellJob
 from drivebench.records.dataset import Dataset
 from drivebench.records.outcome import CellResult, load_rankings
@@ -17,11 +19,9 @@ CURVE_POINTS = 101
 
 
 def cell_details(
-    job: CellJob, result: CellResult, data: Dataset
+    job: CellJob, result: CellResult, data: Dataset, tally: Tally
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """Named tables, pooled over the folds. A cell with a failed fold has none."""
-    if result.failure:
-        return
+    """Named tables, pooled over the folds, of a cell that finished them all."""
     predictions, labels = result.predictions, pd.Index(data.info.classes)
     matrix = metrics.confusion(predictions["truth"], predictions["prediction"], len(labels))
     true, predicted = np.nonzero(matrix)
@@ -31,7 +31,9 @@ def cell_details(
         "count": matrix[true, predicted],
     }
     yield "confusion", pd.DataFrame(counts)
-    yield "per_class", pd.DataFrame({"label": labels, **metrics.per_class(matrix)})
+    low, high = recall_intervals(tally)
+    sure = {"recall_low": low, "recall_high": high, "units": tally.holding.astype(int)}
+    yield "per_class", pd.DataFrame({"label": labels, **metrics.per_class(matrix), **sure})
     if levels := group_levels(data):
         yield "groups", _groups(predictions, data, levels)
     if "score" in predictions and predictions["score"].notna().all() and matrix.sum(axis=1).all():
@@ -110,9 +112,11 @@ def profile(data: Dataset) -> pd.DataFrame:
 
 def blind_scores(predictions: pd.DataFrame) -> pd.DataFrame:
     """The intervals treat the blind rows as independent."""
-    codes, _ = pd.factorize(pd.concat([predictions["truth"], predictions["prediction"]]))
-    row: dict[str, float] = {"rows": len(predictions)}
-    for name, value in metrics.scores(*np.split(codes, 2)).items():
-        low, high = interval(np.array([value]), 0, len(predictions), -1 if name == "mcc" else 0)
-        row |= {name: value, f"{name}_low": low, f"{name}_high": high}
+    codes, labels = pd.factorize(pd.concat([predictions["truth"], predictions["prediction"]]))
+    (truth, named), rows = np.split(codes, 2), np.arange(len(predictions))
+    tally = Units(rows, truth, len(labels)).tally(rows, truth, named[None], np.ones(len(rows)))
+    row: dict[str, float] = {"rows": len(rows)}
+    for name, measure in MEASURES.items():
+        found = weigh(tally, measure, inflation=1)
+        row |= {name: found.score[0], f"{name}_low": found.low[0], f"{name}_high": found.high[0]}
     return pd.DataFrame([row])

@@ -5,57 +5,66 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from drivebench.compare.folds import Difference, compare, holm, interval, verdict
-from drivebench.compare.metrics import METRICS
-from drivebench.compare.probabilities import PROBABILITY_METRICS
+from drivebench.compare.measures import MEASURES
+from drivebench.compare.metrics import METRICS, fold_values, is_pooled
+from drivebench.compare.probabilities import PROBABILITY_METRICS, pooled_auc
+from drivebench.core.recipe import Cell
+from drivebench.records.outcome import CellResult
 from drivebench.records.results import CELL
+from drivebench.summary.contest import TESTS, Contest
 
 TIMES = ["fit_seconds", "predict_seconds", "select_seconds", "tune_seconds"]
-_AVERAGED = ["train_accuracy", "n_features", *TIMES, "model_bytes", *PROBABILITY_METRICS]
+_MEANS = ["train_accuracy", "n_features", *TIMES, "model_bytes"]
+_COLUMNS = [
+    *CELL,
+    *("status", "cause", "folds", "folds_ok", "folds_unconverged", "pooled"),
+    *(name + part for name in METRICS for part in ("", "_std", "_low", "_high")),
+    *_MEANS,
+    *("engine", "rank", "verdict"),
+    *TESTS,
+    *PROBABILITY_METRICS,
+]
 
 
-def leaderboard(metrics: pd.DataFrame, deciding: str, metric: str, rope: float) -> pd.DataFrame:
-    protocols = sorted(metrics["protocol"].unique(), key=lambda protocol: protocol != deciding)
-    boards = [_ranked(metrics[metrics["protocol"] == name], metric, rope) for name in protocols]
-    return pd.concat(boards, ignore_index=True)
-
-
-def _ranked(metrics: pd.DataFrame, metric: str, rope: float) -> pd.DataFrame:
-    cells = [folds for _, folds in metrics.groupby(CELL, sort=False)]
-    ratio = metrics["n_test"].mean() / metrics["n_train"].mean()
-    # Repeats test the same rows again.
-    rows = min(cells[0]["n_test"].sum(), (cells[0]["n_train"] + cells[0]["n_test"]).max())
-    board = pd.DataFrame([_describe(folds, ratio, rows) for folds in cells])
-    board = board.sort_values(metric, ascending=False, kind="stable", key=lambda s: s.round(12))
-    board = board.assign(rank=pd.NA, verdict=None, **dict.fromkeys(Difference._fields, np.nan))
-    board["p_holm"] = np.nan
-    ranked = board.index[board["status"] == "ok"]
-    board.loc[ranked, "rank"] = range(1, len(ranked) + 1)
-    board.loc[ranked[:1], "verdict"] = "leader"
-    if len(ranked) > 1:
-        leader, *others = (cells[position][metric].to_numpy() for position in ranked)
-        differences = [compare(other, leader, ratio, rope, rows) for other in others]
-        tests = pd.DataFrame(differences, ranked[1:])
-        tests["p_holm"] = holm(tests["p_value"].to_numpy())
-        tests["verdict"] = list(map(verdict, tests["p_holm"], tests["p_equivalent"]))
-        board.loc[tests.index, tests.columns] = tests
-    board = board[[*board.columns.drop(PROBABILITY_METRICS), *PROBABILITY_METRICS]]
-    return board.astype({"rank": "Int64", "verdict": "str", "cause": "str"})
-
-
-def _describe(folds: pd.DataFrame, ratio: float, rows: int) -> dict[str, Any]:
+def describe(
+    cell: Cell,
+    result: CellResult,
+    folds: list[dict[str, Any]],
+    counts: np.ndarray,
+    contest: Contest,
+) -> dict[str, Any]:
     """A cell with a failed fold has no score: a mean of the others would flatter it."""
-    failed = folds[folds["status"] != "ok"]
-    row = (failed if len(failed) else folds).iloc[0][[*CELL, "status", "cause"]].to_dict()
-    row |= {"folds": len(folds), "folds_ok": len(folds) - len(failed)}
-    row["folds_unconverged"] = int((~folds["converged"]).sum())
-    row["pooled"] = bool(folds["pooled"].any())
-    for name in METRICS:
-        values = folds[name].to_numpy()
-        low, high = (np.nan, np.nan)
-        if not len(failed):
-            low, high = interval(values, ratio, rows, -1 if name == "mcc" else 0)
-        row |= {name: values.mean(), f"{name}_std": folds[name].std(skipna=False)}
-        row |= {f"{name}_low": low, f"{name}_high": high}
-    row |= folds[_AVERAGED].astype(float).mean(skipna=False).to_dict()
-    return row | {"engine": "+".join(sorted(folds["engine"].dropna().unique()))}
+    outcome = result.failure or result.folds[0]
+    row: dict[str, Any] = cell._asdict() | {
+        "status": outcome.status,
+        "cause": outcome.cause,
+        "folds": len(folds),
+        "folds_ok": sum(fold.status == "ok" for fold in result.folds),
+        "folds_unconverged": sum(fold.converged is False for fold in result.folds),
+        "pooled": not result.failure and is_pooled(counts),
+        "engine": "+".join(sorted({fold.engine for fold in result.folds if fold.engine})),
+    }
+    for name in (*_MEANS, *PROBABILITY_METRICS):
+        row[name] = np.array([fold.get(name) for fold in folds], float).mean()
+    if result.failure:
+        return row
+    by_fold = whole = contest.tally(result.predictions, by_fold=True)
+    if row["pooled"]:
+        row["roc_auc"], whole = pooled_auc(result), contest.tally(result.predictions)
+    for name, measure in MEASURES.items():
+        values = fold_values(counts, name)
+        row |= contest.enter(cell, measure, by_fold if name == "accuracy" else whole, values.mean())
+        row[f"{name}_std"] = values.std(ddof=1) if len(values) > 1 else np.nan
+    return row
+
+
+def leaderboard(rows: dict[Cell, dict[str, Any]], contests: dict[str, Contest]) -> pd.DataFrame:
+    """Protocol by protocol: the cells with a rank, then those that failed."""
+    ordered = []
+    for protocol, contest in contests.items():
+        standings = contest.standings()
+        ordered += [rows[cell] | standing for cell, standing in standings.items()]
+        ordered += [rows[c] for c in rows if c.protocol == protocol and c not in standings]
+    board = pd.DataFrame(ordered)
+    board = board.reindex(columns=list(dict.fromkeys([*_COLUMNS, *board])))
+    return board.astype({"rank": "Int64", "verdict": "str", "cause": "str"})

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from drivebench.records.results import CELL, StudyResults
+from drivebench.summary.expectation import expectations, ranking_measure
 
 MOST_ROWS = 15
 
@@ -16,6 +17,7 @@ def announce(workdir: Path, datasets: list[str]) -> bool:
     for name in datasets:
         results = StudyResults(workdir / "results" / name)
         lines = ["", *_leaderboard(results), *_warnings(results), *_failures(results, workdir)]
+        lines += _expected(results)
         print(*map(_printable, lines), sep="\n")
         worked |= results.best() is not None or (results.leaderboard["status"] == "ok").all()
         print(f"\nReport: {workdir / 'reports' / name}.html", flush=True)
@@ -26,7 +28,8 @@ def announce(workdir: Path, datasets: list[str]) -> bool:
 
 def _leaderboard(results: StudyResults) -> list[str]:
     study, info = results.run.study, results.run.info
-    board = results.leaderboard.assign(score=lambda rows: _scores(rows, study.metric))
+    measure = ranking_measure(results)
+    board = results.leaderboard.assign(score=lambda rows: _scores(rows, measure))
     shown = board[board["protocol"] == study.protocol].set_index(CELL[1:])
     table = shown[["score"]].rename(columns={"score": study.protocol})
     for protocol, rows in board[board["protocol"] != study.protocol].groupby("protocol"):
@@ -36,7 +39,7 @@ def _leaderboard(results: StudyResults) -> list[str]:
     marks = " (synthetic data)" * (info.origin == "synthetic")
     marks += f" (a sample of {info.rows:,} rows)" * bool(info.sampled_from)
     lines = [
-        f"{study.name}{marks}: {study.metric.replace('_', ' ')}, ranked by {study.protocol}",
+        f"{study.name}{marks}: {measure.replace('_', ' ')}, ranked by {study.protocol}",
         *table.head(MOST_ROWS).to_string(index=False).splitlines(),
     ]
     lines += [f"... and {len(table) - MOST_ROWS} more"] * (len(table) > MOST_ROWS)
@@ -44,10 +47,20 @@ def _leaderboard(results: StudyResults) -> list[str]:
 
 
 def _scores(board: pd.DataFrame, metric: str) -> pd.Series:
-    spread = board[f"{metric}_std"].map(lambda std: f" ± {std:.3f}" * pd.notna(std))
-    score = board[metric].map("{:.3f}".format) + spread
+    score = board[metric].map("{:.3f}".format)
+    if f"{metric}_std" in board:
+        score += board[f"{metric}_std"].map(lambda std: f" ± {std:.3f}" * pd.notna(std))
     score += (board["folds_unconverged"] > 0).map({True: "*", False: " "})
     return score.where(board["status"] == "ok", board["status"])
+
+
+def _expected(results: StudyResults) -> list[str]:
+    if not (found := expectations(results)):
+        return []
+    first, *others = found
+    lines = [first.pick(), first.expect(), first.range(), first.allowance()]
+    lines += [each.beside(first) for each in others if not each.leaks]
+    return ["", *filter(None, lines)]
 
 
 def _warnings(results: StudyResults) -> list[str]:

@@ -9,13 +9,14 @@ from drivebench.page import lookup
 from drivebench.page.blocks import Block, Paragraph, Table
 from drivebench.page.names import METRIC_TITLES, Names, capital
 from drivebench.records.results import StudyResults
+from drivebench.summary.expectation import COST, ranking_measure
 
 TITLE = "Blind test"
 ORDER = 130
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
-    if "blind_scores" not in results.tables:
+    if "blind_scores" not in results.tables or ranking_measure(results) == COST:
         return
     names, metric = Names(results.run.study), results.run.study.metric
     blind = results.table("blind_scores").iloc[0]

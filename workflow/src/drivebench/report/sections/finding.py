@@ -1,32 +1,46 @@
-"""The opening sentences: which model to pick, what to expect of it, and how sure that is."""
+"""The first screen: which model to pick, what to expect of it, and what would make that wrong."""
 
 from collections.abc import Iterator
-
-import pandas as pd
 
 from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell
 from drivebench.page import caveats, lookup
-from drivebench.page.blocks import Block, Note, Paragraph
-from drivebench.page.names import Names
+from drivebench.page.blocks import Block, Facts, Heading, Items, Note, Paragraph
+from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
+from drivebench.report import signoff
+from drivebench.summary.expectation import COST, Expectation, expectations, ranking_measure, title
 
 TITLE = "The finding"
 ORDER = 0
+_MEANINGS = {
+    "accuracy": "Accuracy is the share of rows that get the right class.",
+    "balanced_accuracy": "Balanced accuracy is the share of each class that is recognised, "
+    "averaged over the classes, so that rare ones count as much as common ones.",
+    "f1_macro": "Macro F1 runs from 0 to 1. It falls with missed cases and with false alarms, "
+    "and weighs every class alike.",
+    "mcc": "MCC is the correlation of the answers with the truth: 1 is perfect, 0 is guessing.",
+    COST: "The cost adds up the mistakes at the prices that were given. Lower is better.",
+}
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
     yield from _nature(results)
     names, models = Names(results.run.study), lookup.ranked(results)
+    found = expectations(results)
     if models.empty:
         yield _no_pick(results, names)
+    elif found:
+        yield from _pick(results, names, *found)
     else:
-        yield _pick(results, names, models)
-        yield _expectation(results, names, models.iloc[0])
-        yield _certainty(results, names, models)
-        yield from _flattery(results, names)
-    yield from _leaks(results)
+        best, metric = models.iloc[0], results.run.study.metric
+        text = (
+            f"It scored {words.score(best[metric], metric)} {names.metric}. Run the study again "
+            "for a score that allows for the choice: these results are from an earlier release."
+        )
+        yield Paragraph(text, f"Pick {names.phrase(lookup.cell_of(best))}.")
+    yield from _flattery(results, names)
     failed = results.leaderboard.query("status != 'ok'")
     if len(failed) and len(models):
         who = words.listed(failed["classifier"].map(names.noun).unique())
@@ -64,112 +78,39 @@ def _no_pick(results: StudyResults, names: Names) -> Note:
     return Note(text, "error", f"No model succeeded{where}.")
 
 
-def _pick(results: StudyResults, names: Names, models: pd.DataFrame) -> Paragraph:
-    study, best = results.run.study, models.iloc[0]
-    model = names.phrase(lookup.cell_of(best))
-    floor = lookup.baseline(results, study.protocol)
-    if floor is not None and round(floor[study.metric] - best[study.metric], 12) >= 0:
-        text = f"Always naming the commonest class does as well as the best of them, {model}."
-        return Paragraph(text, "Pick none of these models.")
-    text = (
-        f"It has the highest {names.metric} of {len(models):,} models"
-        if len(models) > 1
-        else "It is the only model with a score"
+def _pick(
+    results: StudyResults, names: Names, first: Expectation, *others: Expectation
+) -> Iterator[Block]:
+    lead = f"{first.pick()} {first.expect()}"
+    if first.leaks:
+        yield Note(f"{first.range()} Add the protocol “by_recording”.", "error", lead)
+        return
+    yield Paragraph(f"{first.range()} {first.allowance()}", lead)
+    yield from _leaks(results)
+    measure = first.row["metric"]
+    facts = {"The score": _MEANINGS.get(measure, "") + _blind(results)}
+    facts["Guessing"] = (
+        f"The best answer that ignores the data gives {first.show(first.row['chance'])}."
     )
-    text += f", tested on {caveats.unseen(results, study.protocol)}."
-    imbalanced = any(notice.code == "imbalance" for notice in results.run.info.warnings)
-    if imbalanced and study.metric == "balanced_accuracy":
-        text += (
-            " The classes are imbalanced, so models are ranked by balanced accuracy, which weighs "
-            "every class alike."
-        )
-    if best["folds_unconverged"]:
-        text += (
-            f" Its training stopped before converging in {best['folds_unconverged']} of "
-            f"{words.counted(best['folds'], 'fold')}."
-        )
-    return Paragraph(text, f"Pick {model}.")
+    if not first.beats_guessing:
+        facts["Guessing"] += " These tests cannot rule out that the model does no better."
+    facts |= {capital(title(each.row["metric"])): each.beside(first) for each in others}
+    facts["Weakest class"] = signoff.weakest_class(first)
+    yield Facts(facts | signoff.groups(first) | {"A narrower range": signoff.narrower(first)})
+    yield Heading("What would make this number wrong")
+    yield Items(list(signoff.risks(first)))
 
 
-def _expectation(results: StudyResults, names: Names, best: pd.Series) -> Paragraph:
-    study, info = results.run.study, results.run.info
-    metric = study.metric
-
-    def show(value: float) -> str:
-        return words.score(value, metric)
-
-    low, high = best[f"{metric}_low"], best[f"{metric}_high"]
-    text = f"The 95% interval runs from {show(low)} to {show(high)}"
-    folds = lookup.rows_of(results.metrics, lookup.cell_of(best))[metric]
-    if best["pooled"] and metric != "accuracy":
-        text += ". Some folds lack a class, so the score is that of all folds together"
-    elif folds.nunique() > 1:
-        text += (
-            f", and the {len(folds):,} folds range from {show(folds.min())} to {show(folds.max())}"
-        )
-    if not best[f"{metric}_std"] > 1e-12 and not caveats.is_random(results, study.protocol):
-        text += (
-            f". With no spread over {words.counted(len(folds), 'fold')} to go by, that interval "
-            "counts rows as independent, so it is too narrow"
-        )
-    text += "."
-    if (floor := lookup.baseline(results, study.protocol)) is not None:
-        text += f" Always naming the commonest class scores {show(floor[metric])}."
-    if "blind_scores" in results.tables:
-        blind = results.table("blind_scores").iloc[0]
-        text += f" On {words.counted(blind['rows'], 'blind row')} it scored {show(blind[metric])}."
-    if caveats.is_random(results, study.protocol) and (info.group or info.origin == "table"):
-        text += " The test rows were drawn at random, so this does not hold for " + (
-            "unseen recordings or machines: rank by the protocol “grouped” for that."
-            if info.group
-            else "other recordings or machines. If a column names them, pass it as --group."
-        )
-    where = caveats.unseen(results, study.protocol)
-    return Paragraph(text, f"Expect about {show(best[metric])} {names.metric} on {where}.")
-
-
-def _certainty(results: StudyResults, names: Names, models: pd.DataFrame) -> Paragraph:
-    study, best, others = results.run.study, models.iloc[0], models.iloc[1:]
-    if best["folds"] < 2:
-        text = "A single split cannot tell a real lead from luck. Repeat it, or use folds."
-        return Paragraph(text, "The ranking is untested.")
-    floor = lookup.baseline(results, study.protocol)
-    if floor is not None and floor["verdict"] != "worse":
-        text = (
-            "Allowing for the number of models tried, these folds do not show that it is better "
-            "than naming the commonest class. More rows or more folds may tell."
-        )
-        return Paragraph(text, "It is not clearly ahead of the baseline.")
-    if others.empty:
-        return Paragraph("There is no other model to compare with.", "It beats the baseline.")
-
-    verdicts = others["verdict"].value_counts()
-    margin = words.margin(results.run.config.ranking.rope, study.metric)
-    meanings = {
-        "worse": "measurably worse",
-        "equivalent": f"practically equivalent (within {margin})",
-        "undecided": "too close to call with these folds",
-    }
-    parts = [
-        f"{count:,} {'is' if count == 1 else 'are'} {meaning}"
-        for verdict, meaning in meanings.items()
-        if (count := verdicts.get(verdict, 0))
-    ]
-    text = f"Of the other {len(others):,} models, {words.listed(parts)}."
-    if len(others) == 1:
-        text = f"The other model is {meanings[others.iloc[0]['verdict']]}."
-    rivals = others[others["classifier"] != best["classifier"]]
-    if len(rivals):
-        rival = rivals.iloc[0]
-        text += (
-            f" The next classifier, {names.phrase(lookup.cell_of(rival))}, scores "
-            f"{words.score(rival[study.metric], study.metric)}; the probability that it is really "
-            f"more than {margin} behind is {words.chance(rival['p_worse'])}."
-        )
-    if "undecided" in verdicts:
-        return Paragraph(text, "Its lead is not certain.")
-    return Paragraph(
-        text, "Others do as well." if "equivalent" in verdicts else "Its lead is clear."
+def _blind(results: StudyResults) -> str:
+    """With costs, the blind rows get the answers of the cost rule, and its section has them."""
+    if "blind_scores" not in results.tables or ranking_measure(results) == COST:
+        return ""
+    blind, names = results.table("blind_scores").iloc[0], Names(results.run.study)
+    cell, metric = lookup.cell_of(blind), results.run.study.metric
+    who = "it" if cell == results.best() else names.phrase(cell)
+    score = f"{words.score(blind[metric], metric)} {names.metric}"
+    return (
+        f" On {words.counted(blind['rows'], 'blind row')}, set aside first, {who} scored {score}."
     )
 
 
@@ -201,6 +142,10 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
     if worst != leader:
         model, before, after = change(worst)
         text += f" The largest drop is that of {model}, from {before} to {after}."
+    if results.run.info.signal:
+        text += " Windows of one recording lie on both sides there, so that is no score to expect."
+        yield Paragraph(text, "Shuffled windows leak.")
+        return
     some = " some models" * bool(drops[leader] < results.run.config.ranking.rope)
     yield Paragraph(text, f"Shuffled folds flatter{some or ' the models'}.")
 

@@ -8,12 +8,15 @@ from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Facts, Paragraph, Table
-from drivebench.page.names import METRIC_TITLES, Names, capital
+from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
 from drivebench.report.figures.scores import UNCONVERGED
+from drivebench.summary.expectation import COST, expectations, number, ranking_measure, title
+from drivebench.summary.paper import methods, withheld
 
 TITLE = "Leaderboard"
 ORDER = 100
+_OF_VALUES = {"roc_auc": "ROC AUC", "log_loss": "Log loss", "brier": "Brier score"}
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -21,11 +24,52 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     for protocol, board in results.leaderboard.groupby("protocol", sort=False):
         scores, tests = _scores(results, board, names), list(_tests(results, board, names))
         if protocol != study.protocol:
-            yield Collapsible(f"The leaderboard {names.under(protocol)}", [scores, *tests])
+            leak = ", which leak" * any(each.leaks for each in expectations(results, protocol))
+            yield Collapsible(f"The leaderboard {names.under(protocol)}{leak}", [scores, *tests])
             continue
+        yield from _certainty(results, names)
         yield scores
         if tests:
             yield Collapsible("How the verdicts were reached", [*_method(results), *tests])
+    files = (
+        f"leaderboard.md and leaderboard.tex, in results/{study.name}, hold this and the tables."
+    )
+    yield Collapsible(
+        "Methods, for a paper", [Paragraph(methods(results)), Paragraph(f"The files {files}")]
+    )
+
+
+def _margin(results: StudyResults) -> str:
+    rope, measure = results.run.config.ranking.rope, ranking_measure(results)
+    return f"{rope * 1000:g}" if measure == COST else words.margin(rope, measure)
+
+
+def _certainty(results: StudyResults, names: Names) -> Iterator[Paragraph]:
+    models, measure = lookup.ranked(results), ranking_measure(results)
+    if len(models) < 2 or models["verdict"].iloc[0] != "leader":
+        return
+    best, others = models.iloc[0], models.iloc[1:]
+    verdicts = others["verdict"].value_counts()
+    meanings = {
+        "worse": "measurably worse",
+        "equivalent": f"practically equivalent (within {_margin(results)})",
+        "undecided": "neither proven worse nor proven as good",
+    }
+    parts = [
+        f"{count:,} {'is' if count == 1 else 'are'} {meaning}"
+        for verdict, meaning in meanings.items()
+        if (count := verdicts.get(verdict, 0))
+    ]
+    text = f"Of the other {len(others):,} models, {words.listed(parts)}."
+    if len(others) == 1:
+        text = f"The other model is {meanings[others.iloc[0]['verdict']]}."
+    for _, rival in others[others["classifier"] != best["classifier"]].head(1).iterrows():
+        text += (
+            f" The next classifier, {names.phrase(lookup.cell_of(rival))}, scores "
+            f"{number(rival[measure], measure)} against {number(best[measure], measure)}."
+        )
+    lead = "Others do as well." if "equivalent" in verdicts else "The lead is clear."
+    yield Paragraph(text, "The lead is not certain." if "undecided" in verdicts else lead)
 
 
 def _models(board: pd.DataFrame, names: Names) -> list[str]:
@@ -38,8 +82,9 @@ def _models(board: pd.DataFrame, names: Names) -> list[str]:
 
 
 def _scores(results: StudyResults, board: pd.DataFrame, names: Names) -> Table:
-    metric = results.run.study.metric
-    protocol, main = board["protocol"].iloc[0], capital(names.metric)
+    metric, protocol = ranking_measure(results), board["protocol"].iloc[0]
+    main, reason = capital(title(metric)), withheld(results, protocol)
+    others = [name for name in board if f"{name}_low" in board and name != metric]
     frame = pd.DataFrame(
         {
             "Rank": board["rank"],
@@ -47,59 +92,55 @@ def _scores(results: StudyResults, board: pd.DataFrame, names: Names) -> Table:
             main: board[metric],
             "95% interval": board[f"{metric}_low"],
             "Verdict": board["verdict"].fillna(board["status"].map(words.STATUS)),
-            **{capital(title): board[m] for m, title in METRIC_TITLES.items() if m != metric},
+            **{capital(title(name)): board[name] for name in others},
+            **{header: board[name] for name, header in _OF_VALUES.items() if name in board},
             "Training (s)": lookup.training_seconds(board),
         }
     )
-    folds = board["folds"].iloc[0]
-    caption = f"{capital(names.protocols[protocol])}: " + (
-        f"mean ± standard deviation over {folds:,} folds." if folds > 1 else "a single split."
-    )
+    shown = {"95% interval": list(map(words.span, board[f"{metric}_low"], board[f"{metric}_high"]))}
+    folds, caption = board["folds"].iloc[0], capital(names.protocols[protocol])
+    if folds > 1 and metric != COST:
+        shown[main] = list(map(words.spread, board[metric], board[f"{metric}_std"]))
+        caption += f": mean ± standard deviation over {folds:,} folds."
+    else:
+        caption += f": {folds:,} folds." if folds > 1 else ": a single split."
+    if board["pooled"].any():
+        caption += " Some folds lack a class, so all but accuracy is that of all folds together."
+    if reason:
+        del frame["95% interval"], shown["95% interval"]
+    caption += f" {reason or 'Each interval is that of one model, before any choice.'}"
     caption += " Training is the CPU time of one fold." + caveats.engines(results, board)
     if board["folds_unconverged"].any():
         caption += f" {UNCONVERGED} Did not converge in at least one fold."
-    return Table(
-        f"leaderboard-{protocol}",
-        frame,
-        caption,
-        formats={"Training (s)": words.seconds},
-        shown={
-            main: list(map(words.spread, board[metric], board[f"{metric}_std"])),
-            "95% interval": list(map(words.span, board[f"{metric}_low"], board[f"{metric}_high"])),
-        },
-        csv=board,
-        most=400,
-    )
+    formats = {"Training (s)": words.seconds}
+    return Table(f"leaderboard-{protocol}", frame, caption, formats, shown, csv=board, most=400)
 
 
 def _method(results: StudyResults) -> Iterator[Block]:
-    study = results.run.study
-    margin = words.margin(results.run.config.ranking.rope, study.metric)
+    margin = _margin(results)
     yield Facts(
         {
-            "equivalent": "The Bayesian correlated t-test gives at least 95% probability that the "
-            f"model is within {margin} of the leader.",
-            "worse": "Not equivalent, and the corrected resampled t-test of Nadeau and Bengio "
-            "gives p < 0.05 after Holm's correction for all comparisons with the leader.",
-            "undecided": "Neither. The folds are too few, or vary too much, to tell.",
+            "equivalent": f"Within {margin} of the leader, with at least 95% probability.",
+            "worse": f"Behind the leader beyond doubt (adjusted p < 0.05), and probably by more "
+            f"than {margin}.",
+            "undecided": "Neither. There is too little data, or it varies too much, to tell.",
         }
     )
-    text = "The tests and intervals allow for folds that share training rows."
-    if not caveats.is_random(results, study.protocol):
-        text += " They were derived for random splits, and are only approximate for these folds."
-    yield Paragraph(
-        f"{text} The leader was chosen on the same folds, so its score is somewhat optimistic; "
-        "a blind test set avoids that."
-    )
+    for found in expectations(results)[:1]:
+        yield Paragraph(
+            f"The models are compared on the {found.units} that were held out. The adjusted p and "
+            "the probabilities allow for any model having come first by luck. The baseline's row "
+            "tests the leader against the best answer that ignores the data."
+        )
 
 
 def _tests(results: StudyResults, board: pd.DataFrame, names: Names) -> Iterator[Table]:
     tested = board[board["p_value"].notna()]
     if tested.empty:
         return
-    protocol, metric = board["protocol"].iloc[0], results.run.study.metric
+    protocol, metric = board["protocol"].iloc[0], ranking_measure(results)
     chances = {"P(worse)": "p_worse", "P(equivalent)": "p_equivalent", "P(better)": "p_better"}
-    columns = {"Difference": "difference", "p": "p_value", "p (Holm)": "p_holm", **chances}
+    columns = {"Difference": "difference", "p (adjusted)": "p_holm", **chances}
     frame = pd.DataFrame(
         {
             "Model": _models(tested, names),
@@ -110,6 +151,6 @@ def _tests(results: StudyResults, board: pd.DataFrame, names: Names) -> Iterator
     yield Table(
         f"tests-{protocol}",
         frame,
-        f"Each model's {METRIC_TITLES[metric]} against that of {_models(board, names)[0]}.",
-        formats={"Difference": "{:+.4f}", "p": words.p_value, "p (Holm)": words.p_value},
+        f"Each model's {title(metric)} against that of {_models(board, names)[0]}.",
+        formats={"Difference": "{:+.4f}", "p (adjusted)": words.p_value},
     )

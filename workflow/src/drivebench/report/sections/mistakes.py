@@ -12,6 +12,8 @@ from drivebench.page.matrices import confusion_matrix
 from drivebench.page.names import Names, capital
 from drivebench.page.style import short
 from drivebench.records.results import StudyResults
+from drivebench.report.signoff import too_small
+from drivebench.summary.paper import withheld
 
 TITLE = "Mistakes by class"
 ORDER = 300
@@ -83,11 +85,17 @@ def _per_class(results: StudyResults, names: Names, cell: Cell) -> Table:
     table = results.table("per_class")
     headers = {"label": "Class", "precision": "Precision", "recall": "Recall", "f1": "F1"}
     headers["support"] = "Rows tested"
-    frame = lookup.rows_of(table, cell)[list(headers)].rename(columns=headers)
+    classes = lookup.rows_of(table, cell)
+    frame, shown = classes[list(headers)].rename(columns=headers), {}
     caption = f"{names.model(cell)}; {names.protocols[cell.protocol]}. The file has every cell."
     if frame.isna().any(axis=None):
         caption += " A dash marks a class that was never predicted, or never tested."
-    return Table("per-class", frame, caption, csv=table, most=60)
+    if "recall_low" in classes and not withheld(results, cell.protocol):
+        frame.insert(3, "95% interval of recall", classes["recall_low"])
+        spans = map(words.span, classes["recall_low"], classes["recall_high"])
+        shown["95% interval of recall"] = list(spans)
+    caption = f"{caption} {too_small(results, cell)}".strip()
+    return Table("per-class", frame, caption, shown=shown, csv=table, most=60)
 
 
 def _confusions(names: Names, cell: Cell, confusion: pd.DataFrame) -> Table:

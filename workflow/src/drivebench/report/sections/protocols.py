@@ -44,9 +44,13 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 def _meaning(results: StudyResults, protocol: str) -> str:
     info, study = results.run.info, results.run.study
-    group = f"group (by “{info.group}”)" if info.origin == "table" else info.group
     method = study.splits[protocol].protocol
+    group = method.params.get("by", info.group)
+    if info.origin == "table" and group != "recording":
+        group = f"group (by “{group}”)"
     text = _MEANINGS.get(method.base or "", "Folds made by {path}.")
+    if info.signal and caveats.is_random(results, protocol):
+        text = "A leak: other windows of each tested recording are in training."
     decides = " This decides the ranking." * (protocol == study.protocol)
     return text.format(group=group, path=method.path) + decides
 

@@ -1,0 +1,155 @@
+"""What the person who signs off needs beside the score: its weak spots, and when it is wrong."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from drivebench.core import words
+from drivebench.core.recipe import Cell
+from drivebench.page import caveats, lookup
+from drivebench.page.names import Names, capital
+from drivebench.records.results import StudyResults
+from drivebench.summary.choice import FEWEST_UNITS, UNITS
+from drivebench.summary.expectation import COST, Expectation, expectations
+
+FEWEST_ROWS = 20
+_RISKS = {
+    "opposed-folds": "The folds work against the models, so weak ones score too low here.",
+    "confounded": "How the data was recorded already tells the classes apart.",
+    "duplicate-rows": "Some rows are copies, and a model may have been tested on what it had seen.",
+    "class-in-one-group": "A class occurs in one group only, and could not be tested fairly.",
+    "drift": "The data drifts over time, and the score may drift with it.",
+}
+
+
+def too_small(results: StudyResults, cell: Cell) -> str:
+    """A sentence on the classes whose recall says little, if there are any."""
+    if not (found := expectations(results, cell.protocol)):
+        return ""
+    classes = lookup.rows_of(results.table("per_class"), cell)
+    fewest = FEWEST_ROWS if found[0].row["unit"] == "row" else FEWEST_UNITS
+    few = (classes["support"] < FEWEST_ROWS) | (classes["units"] < fewest)
+    if not few.any():
+        return ""
+    if few.all():
+        return "Every class has too few separate examples to be judged."
+    names = words.listed(f"“{label}”" for label in classes.loc[few, "label"])
+    return f"Too few separate examples to judge: class {names}."
+
+
+def weakest_class(found: Expectation) -> str:
+    classes = lookup.rows_of(found.results.table("per_class"), found.cell)
+    worst = classes.loc[classes["recall"].idxmin()]
+    text = f"“{worst['label']}”: {words.score(worst['recall'])} of its rows are recognised"
+    if worst["recall"] == 1:
+        text = "None: every row was recognised"
+    elif pd.isna(found.row["withheld"]):
+        low, high = map(words.score, worst[["recall_low", "recall_high"]])
+        text += f" (likely {low} to {high})"
+    text += ", before costs move the answers" * (COST in found.row["metric"])
+    return f"{text}. {too_small(found.results, found.cell)}".strip()
+
+
+def groups(found: Expectation) -> dict[str, str]:
+    """The range of one new group, if groups were held out, and the worst one of each level."""
+    results, facts = found.results, {}
+    if "groups" not in results.tables:
+        return {}
+    levels = lookup.rows_of(results.table("groups"), found.cell).groupby("level", sort=False)
+    held = results.run.study.splits[found.cell.protocol].protocol.params.get("by")
+    for level, rows in levels:
+        scores = rows.set_index("group")["accuracy"]
+        low, high = words.score(scores.min()), words.score(scores.max())
+        unseen = found.row["unit"] in ("group", "recording")
+        if unseen and level == (held or results.run.info.group) and low != high:
+            text = f"Each of the {len(scores):,} scored between {low} and {high} accuracy."
+            if len(scores) >= FEWEST_UNITS:
+                beyond = min(100, (len(scores) + 1) // 2)
+                text += f" About 1 new one in {beyond} will fall outside even that."
+            facts[f"A single new {level}"] = text
+        worst = f"“{scores.idxmin()}”, with {low} accuracy."
+        facts[f"Worst {level}"] = f"None: all score {low} accuracy." if low == high else worst
+    return facts
+
+
+def narrower(found: Expectation) -> str:
+    row, units = found.row, UNITS[found.row["unit"]]
+    if pd.notna(row["withheld"]):
+        short = row["units"] < FEWEST_UNITS
+        return f"A range needs {FEWEST_UNITS} {units} at the very least." * bool(short)
+    more = int(float(f"{row['units_to_halve'] - row['units']:.2g}"))
+    text = f"About {more:,} more {units}, beside these {row['units']:,}, would halve it."
+    if row["unit"] == "row":
+        return f"{text} Rows of the rarest class count most."
+    if row["high"] == 1 and row["score"] > 0.99:
+        return text
+    gain = 1 - (1 - row["row_share"]) ** 0.5
+    if gain < 0.1:
+        return f"{text} More rows from the same {units} would hardly help."
+    return f"{text} More rows from the same {units} would help too, by {gain:.0%} at most."
+
+
+def risks(found: Expectation) -> Iterator[str]:
+    results, names = found.results, Names(found.results.run.study)
+    info, protocol = results.run.info, found.cell.protocol
+    if caveats.is_random(results, protocol) and (info.group or info.recording):
+        better = "grouped" if info.group else "by_recording"
+        yield (
+            "The test rows were drawn at random, so this does not hold for unseen recordings or "
+            f"machines: rank by the protocol “{better}” for that."
+        )
+    elif caveats.is_random(results, protocol) and info.origin == "table":
+        yield (
+            "The test rows were drawn at random, so this does not hold for other recordings or "
+            "machines. If a column names them, pass it as --group."
+        )
+    elif found.row["unit"] == "recording":
+        yield (
+            "The tested recordings may come from the same machines as the training ones. For a "
+            "new machine, name the machines with --group."
+        )
+    yield from _untested(results, names, found)
+    yield from _unconverged(results, found)
+    codes = {notice.code for notice in info.warnings}
+    yield from (text for code, text in _RISKS.items() if code in codes)
+    yield "New data comes from other kinds of machine, sensor, load or fault than these."
+
+
+def _untested(results: StudyResults, names: Names, found: Expectation) -> Iterator[str]:
+    """The best model of a random protocol that the deciding protocol never ran."""
+    study = results.run.study
+    tested = results.leaderboard[results.leaderboard["protocol"] == study.protocol]
+    known = set(map(tuple, tested[lookup.MODEL].to_numpy()))
+    for protocol in study.splits:
+        if not caveats.is_random(results, protocol) or caveats.is_random(results, study.protocol):
+            continue
+        same = lookup.standing(results, found.cell._replace(protocol=protocol))
+        own = lookup.rows_of(tested, found.cell).iloc[0] if same is None else same
+        board = lookup.ranked(results, protocol)
+        absent = [model not in known for model in map(tuple, board[lookup.MODEL].to_numpy())]
+        better = board.loc[absent].loc[lambda rows, bar=own[study.metric]: rows[study.metric] > bar]
+        if len(better):
+            best = better.loc[better[study.metric].idxmax()]
+            yield (
+                f"{capital(names.phrase(lookup.cell_of(best)))} looks better, with "
+                f"{words.score(best[study.metric], study.metric)} {names.under(protocol)}, but was "
+                f"never tested on {caveats.unseen(results, study.protocol)}."
+            )
+            return
+
+
+def _unconverged(results: StudyResults, found: Expectation) -> Iterator[str]:
+    row = lookup.rows_of(results.leaderboard, found.cell).iloc[0]
+    if not row["folds_unconverged"]:
+        return
+    recipe = results.run.study.cell_job(found.cell).recipe
+    params, unscaled = recipe.classifier.params, found.cell.scaler == "raw" and not recipe.signal
+    key = next((key for key in ("epochs", "max_epochs") if key in params), "max_iter")
+    now = f" (now {params[key]})" if key in params else ""
+    setting = f"hyperparameters.{found.cell.classifier.removesuffix('_tuned')}.{key}"
+    scale = "scale the features (--scalers standard) or " * unscaled
+    yield (
+        f"Its training stopped before converging in {row['folds_unconverged']} of "
+        f"{words.counted(row['folds'], 'fold')}, so a fully trained model may score differently. "
+        f"To let it finish, {scale}raise {setting}{now} in the config."
+    )
