@@ -7,6 +7,7 @@ each. Warnings go to standard error.
 import argparse
 import sys
 from pathlib import Path
+from typing import Any
 
 from drivebench.cli.notices import plain_warnings
 from drivebench.cli.table_options import TABLE_HELP, add_reading_options, column_names, reading_from
@@ -25,7 +26,7 @@ _PASSED = [
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    names = {"type": column_names, "action": "extend", "default": []}
+    names: dict[str, Any] = {"type": column_names, "action": "extend", "default": []}
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file from `drivebench export`")
     about = f"{TABLE_HELP}; for a model of raw recordings, a manifest, a folder or files"

@@ -68,5 +68,5 @@ def trials(columns: Sequence[Column], categories: Mapping[str, Sequence[Any]]) -
     found = {name: known for name, known in categories.items() if not pd.isna(known).any()}
     for column in columns:
         if column.low is not None and column.high is not None:
-            found[column.name] = column.quantiles or np.linspace(column.low, column.high, 9)
+            found[column.name] = column.quantiles or list(np.linspace(column.low, column.high, 9))
     return found

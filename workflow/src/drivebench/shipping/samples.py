@@ -56,7 +56,8 @@ def from_recordings(
     from drivebench.shipping.recordings import read_windows
 
     assert card.signal
-    cuts, signals = {}, []
+    cuts: dict[str, Any] = {}
+    signals = []
     for cut in read_windows(card.signal, paths, trust, **options):
         if absent := [name for name in keep if name not in cut.row]:
             hint = suggest(absent[0], cut.row) if cut.row else "--keep needs a manifest."
