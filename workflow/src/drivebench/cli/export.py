@@ -1,6 +1,7 @@
 """Refit the best cell on all training rows, and save it as a model.
 
-The cell options narrow the choice: the best cell that matches them is taken.
+The cell options narrow the choice: the best cell that matches them is taken. A name that ends in
+.onnx gives a file that onnxruntime runs without drivebench.
 """
 
 from __future__ import annotations
@@ -23,7 +24,7 @@ _PARTS = ["classifier", "scaler", "selector", "protocol"]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="the file to write, such as faults.model")
+    add("model", type=Path, metavar="MODEL", help="such as faults.model or pump.onnx")
     add("--from", dest="root", type=Path, default=Path(), metavar="DIR", help="default: here")
     add("--dataset", metavar="NAME", help="needed if the folder holds several")
     add = parser.add_argument_group("cell options").add_argument
@@ -35,8 +36,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from drivebench.records.results import StudyResults, find_results
     from drivebench.shipping.export import choose, export
-    from drivebench.tracking.models import NotLogged, log_model
-    from drivebench.tracking.store import Store
+    from drivebench.tracking.models import log_model
+    from drivebench.tracking.store import NotLogged, Store
 
     results = StudyResults(find_results(args.root, args.dataset))
     cell = choose(results, {part: name for part in _PARTS if (name := getattr(args, part))})
@@ -44,7 +45,7 @@ def execute(args: argparse.Namespace) -> int:
         exported = export(results, cell, args.model)
         print(*_summary(exported), sep="\n", flush=True)
     tracking = results.run.config.tracking
-    if tracking.enabled:
+    if tracking.enabled and not exported.onnx:
         store = Store.find(args.root, tracking.uri)
         try:
             print(f"MLflow: {log_model(store, results, cell, exported)} in {store}")
@@ -60,13 +61,14 @@ def _summary(exported: Exported) -> list[str]:
     rows += f" (a sample of {card.sampled_from:,})" if card.sampled_from else ""
     sets, sensors = exported.safeguards.sets, exported.safeguards.sensors
     trust = ["--trust", ",".join(exported.foreign)] * bool(exported.foreign)
+    command = shlex.join(["drivebench", "predict", str(exported.file), "TABLE", *trust])
     return [
         f"Saved {exported.file}: {card.classifier}, scaler {card.scaler}, selector {card.selector},"
         f" refitted on {rows}.",
         *_measured(card),
         *([sets.as_measured(0.9, card.protocol)] if sets and sets.measured else []),
         *([sensors.as_measured()] if sensors and sensors.files else []),
-        f"Use it: {shlex.join(['drivebench', 'predict', str(exported.file), 'TABLE', *trust])}",
+        *(exported.onnx or [f"Use it: {command}"]),
     ]
 
 

@@ -4,66 +4,72 @@ Columns are matched by name, and each row of a table gives one row. Raw recordin
 each. Warnings go to standard error.
 """
 
+from __future__ import annotations
+
 import argparse
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from drivebench.cli.notices import plain_warnings
 from drivebench.cli.table_options import TABLE_HELP, add_reading_options, column_names, reading_from
 
-_PASSED = [
-    "plausible",
-    "novelty",
-    "recording",
-    "keep",
-    "windows",
-    "rate",
-    "rpm",
-    "channels",
-    "signal",
-]
+if TYPE_CHECKING:
+    from drivebench.shipping.model import Model
+
+_WISHES = ["plausible", "novelty", "recording", "keep", "windows"]
+_NAMES: dict[str, Any] = {"type": column_names, "action": "extend", "default": []}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    names: dict[str, Any] = {"type": column_names, "action": "extend", "default": []}
-    add = parser.add_argument
-    add("model", type=Path, metavar="MODEL", help="a file from `drivebench export`")
-    about = f"{TABLE_HELP}; for a model of raw recordings, a manifest, a folder or files"
-    add("table", type=Path, nargs="+", metavar="TABLE", help=about)
-    about = "import paths of your own classes and functions in the model"
-    add("--trust", **names, metavar="PATH,...", help=about)
-
+    add_inputs(parser)
     add = parser.add_argument_group("what to write").add_argument
     about = "add the set of labels that holds the truth this often, such as 0.9"
     add("--plausible", type=float, metavar="SHARE", help=about)
     add("--novelty", action="store_true", help="add how unfamiliar each sample is")
     add("--recording", metavar="COL", help="give one verdict for the rows of each recording")
     add("--windows", action="store_true", help="give a row for each window of a recording")
-    add("--keep", **names, metavar="COL,...", help="copy these columns, such as an id or a time")
+    add("--keep", **_NAMES, metavar="COL,...", help="copy these columns, such as an id or a time")
     about = "put ' before text that a spreadsheet would run as a formula, such as =1+1"
     add("--spreadsheet", action="store_true", help=about)
 
+
+def add_inputs(parser: argparse.ArgumentParser) -> None:
+    """The model and the samples, which `explain` takes too."""
+    add = parser.add_argument
+    add("model", type=Path, metavar="MODEL", help="a file from `drivebench export`")
+    about = f"{TABLE_HELP}; for a model of raw recordings, a manifest, a folder or files"
+    add("table", type=Path, nargs="+", metavar="TABLE", help=about)
+    about = "import paths of your own classes and functions in the model"
+    add("--trust", **_NAMES, metavar="PATH,...", help=about)
+
     add = parser.add_argument_group("raw recordings, where they differ from training").add_argument
     add("--signal", metavar="COL", help="the manifest's column of files")
-    add("--channels", **names, metavar="A,B", help="their names, in the order of training")
+    add("--channels", **_NAMES, metavar="A,B", help="their names, in the order of training")
     add("--rate", metavar="HZ|COL", help="samples a second")
     add("--rpm", metavar="RPM|COL", help="the shaft's speed")
     add_reading_options(parser)
 
 
-def execute(args: argparse.Namespace) -> int:
-    from drivebench.core.files import inert
-    from drivebench.core.words import quoted
+def inputs_from(args: argparse.Namespace) -> tuple[Model, dict[str, Any]]:
+    """The model, and the keywords that say how the samples are read."""
     from drivebench.shipping.model import load_model
 
     if args.trust:
         sys.path.append(str(Path.cwd()))
-    options = {name: getattr(args, name) for name in _PASSED}
-    options |= reading_from(args).model_dump(exclude_unset=True)
+    raw = {name: getattr(args, name) for name in ("rate", "rpm", "channels", "signal")}
+    reading = raw | reading_from(args).model_dump(exclude_unset=True)
+    return load_model(args.model, args.trust), reading
+
+
+def execute(args: argparse.Namespace) -> int:
+    from drivebench.core.files import inert
+    from drivebench.core.words import quoted
+
     with plain_warnings():
-        model = load_model(args.model, args.trust)
-        answers = model.predict(args.table, **options)
+        model, reading = inputs_from(args)
+        wishes = {name: getattr(args, name) for name in _WISHES}
+        answers = model.predict(args.table, **wishes, **reading)
     if args.plausible:
         guards = model.safeguards
         by_recording = "windows" in answers and not args.windows

@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,7 @@ from drivebench.shipping import archive
 from drivebench.shipping.card import Card
 from drivebench.shipping.describe import describe
 from drivebench.shipping.model import Model
+from drivebench.shipping.onnx import export_onnx, require_onnx
 
 CHECKED_ROWS = 200
 
@@ -38,6 +39,8 @@ class Exported:
     """The user's own classes and functions, which loading must be told to trust."""
     safeguards: Safeguards
     warnings: list[str]
+    onnx: Sequence[str] = ()
+    """For an ONNX file: its check, size, time per prediction and inputs, in words."""
 
 
 def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
@@ -64,6 +67,11 @@ def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
 
 
 def export(results: StudyResults, cell: Cell, file: Path) -> Exported:
+    if file.suffix.lower() == ".onnx":
+        require_onnx(file)
+        model, data = refit(results, cell)
+        said = export_onnx(model, data.X, file)
+        return Exported(file, model.card, [], Safeguards(), _doubts(results, model.card), said)
     if file.is_dir() or (file.exists() and file.stat().st_size and not archive.is_model(file)):
         raise InputError(f"{file} exists and is not a drivebench model. Choose another name.")
     model, data = refit(results, cell)

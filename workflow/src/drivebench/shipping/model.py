@@ -18,6 +18,7 @@ from drivebench.decide.safeguards import Safeguards
 from drivebench.evaluate.answers import answer
 from drivebench.shipping import archive, doubts
 from drivebench.shipping.card import Card
+from drivebench.shipping.explain import explain
 from drivebench.shipping.output import Verdicts, check_wishes
 from drivebench.shipping.samples import Samples, from_recordings, from_table
 
@@ -92,7 +93,13 @@ class Model:
             warnings.warn(doubt, stacklevel=2)
         return verdicts.beside(samples, self._table(verdicts, plausible))
 
-    def features(self, table: File | pd.DataFrame, **reading: Any) -> pd.DataFrame:
+    def explain(
+        self, table: File | Sequence[File] | pd.DataFrame, row: int | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """Each column's `contribution` to each row's prediction. `row` counts from 1."""
+        return explain(self, self.features(table, **reading), row)
+
+    def features(self, table: File | Sequence[File] | pd.DataFrame, **reading: Any) -> pd.DataFrame:
         """The table as the pipeline takes it."""
         samples = self._read(table, (), None, reading)
         for notice in samples.notices:
