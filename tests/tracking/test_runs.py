@@ -1,45 +1,23 @@
 """The runs and models in a SQLite store, read back with MLflow's own client."""
 
-import json
 import shutil
 import socket
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import confusion_matrix, log_loss
 
 from drivebench import load_model
 from drivebench.cli import main
 from drivebench.records.results import StudyResults
-from drivebench.tracking import runs as tracking
+from drivebench.tracking.receipt import is_current
 from drivebench.tracking.store import Store
 from support import study
+from tracking_cases import KNN, REPORT, client_of, model_address, run_named, runs_in, track
 
-KNN = "shuffled/standard/all/knn"
 CONFIG = {"classifiers": ["knn", "own_methods.Moody"]}
-
-
-def track(folder):
-    results = StudyResults(folder / "results" / "synthetic")
-    tracking.log_studies([results], folder, folder / "receipt.json")
-    return json.loads((folder / "receipt.json").read_text())
-
-
-def client_of(folder):
-    from mlflow import MlflowClient
-
-    return MlflowClient(Store.find(folder, None).uri)
-
-
-def runs_in(folder):
-    client = client_of(folder)
-    return client.search_runs([client.get_experiment_by_name("synthetic").experiment_id])
-
-
-def run_named(folder, name):
-    (run,) = (run for run in runs_in(folder) if run.info.run_name == name)
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -68,8 +46,11 @@ def test_each_cell_has_one_run_that_agrees_with_the_results(original):
     assert run.data.metrics["accuracy"] == pytest.approx(folds.mean())
     assert run.data.metrics["accuracy_std"] == pytest.approx(folds.std())
     assert run.data.metrics["fit_seconds"] >= 0
+    steps = dict(enumerate([*folds, folds.mean()]))
     history = client.get_metric_history(run.info.run_id, "fold_accuracy")
-    assert {each.step: each.value for each in history} == pytest.approx(dict(enumerate(folds)))
+    assert {each.step: each.value for each in history} == pytest.approx(steps)
+    assert run.data.metrics["fold_accuracy"] == pytest.approx(folds.mean())
+    assert "protocol.test_share" not in run.data.params
     assert run.data.tags["dataset_digest"] == results.dataset().digest()
     assert run.data.tags["synthetic"] == "true"
     assert run.data.tags["version.scikit-learn"] == results.run.versions["scikit-learn"]
@@ -78,6 +59,29 @@ def test_each_cell_has_one_run_that_agrees_with_the_results(original):
     matrix, guesses = pd.read_csv(file, index_col=0), results.predictions(*KNN.split("/"))
     expected = confusion_matrix(guesses.truth, guesses.prediction, labels=matrix.columns)
     assert matrix.to_numpy().tolist() == expected.tolist()
+    losses = [
+        log_loss(fold.truth, fold[[f"probability_{label}" for label in sorted(matrix.columns)]])
+        for _, fold in guesses.groupby("fold")
+    ]
+    assert run.data.metrics["log_loss"] == pytest.approx(np.mean(losses), rel=0.05)
+    assert {"brier", "roc_auc"} < run.data.metrics.keys()
+
+
+def test_every_run_leads_to_the_report_as_it_now_is(folder):
+    from mlflow.artifacts import download_artifacts
+
+    client = client_of(folder)
+    failed = run_named(folder, "shuffled/standard/all/own_methods.Moody")
+    note = failed.data.tags["mlflow.note.content"]
+    client.set_tag(failed.info.run_id, "mlflow.note.content", f"{note}\n\nAsk about this.")
+    (folder / "reports" / "synthetic.html").write_text(REPORT * 2)
+    track(folder)
+
+    for run in runs_in(folder):
+        file = download_artifacts(run.data.tags["report"], tracking_uri=client.tracking_uri)
+        assert Path(file).read_text() == REPORT * 2
+    kept = client.get_run(failed.info.run_id).data.tags["mlflow.note.content"]
+    assert kept == f"{note}\n\nAsk about this."
 
 
 def test_a_failure_has_its_cause_and_no_score_until_a_retry_replaces_it(folder):
@@ -104,7 +108,72 @@ def test_a_rerun_adds_nothing_and_completes_a_run_that_was_cut_off(folder):
 
     assert {run.info.run_id for run in runs_in(folder)} == before
     assert run_named(folder, KNN).info.status == "FINISHED"
-    assert len(client_of(folder).get_metric_history(cut, "fold_accuracy")) == 3
+    assert len(client_of(folder).get_metric_history(cut, "fold_accuracy")) == 4
+
+
+def test_logging_is_current_until_the_store_or_its_place_changes(folder, monkeypatch):
+    assert not is_current(folder, None)  # it is a copy
+    track(folder)
+    assert is_current(folder, None)
+    assert not is_current(folder, "http://127.0.0.1:1")
+
+    store = (folder / "results" / "mlflow.db").read_bytes()
+    track(folder)
+    assert (folder / "results" / "mlflow.db").read_bytes() == store
+
+    next(folder.glob("results/mlartifacts/**/*.csv")).unlink()
+    assert not is_current(folder, None)
+
+
+@pytest.mark.parametrize("lost", ["artifacts", "run", "experiment"])
+def test_a_rerun_restores_what_was_deleted(folder, lost):
+    track(folder)
+    client, run = client_of(folder), run_named(folder, KNN).info
+    if lost == "artifacts":
+        shutil.rmtree(folder / "results" / "mlartifacts")
+    elif lost == "run":
+        client.delete_run(run.run_id)
+    else:
+        client.delete_experiment(run.experiment_id)
+
+    assert not is_current(folder, None)
+    track(folder)
+
+    assert len(runs_in(folder)) == 3
+    files = client.list_artifacts(run_named(folder, KNN).info.run_id)
+    assert [file.path for file in files] == ["confusion_matrix.csv", "report.html"]
+
+
+def test_an_export_into_a_deleted_store_brings_back_its_run(folder, capfd):
+    (folder / "results" / "mlflow.db").unlink()
+    shutil.rmtree(folder / "results" / "mlartifacts")
+    model = folder / "pump v1.2.model"
+
+    assert main(["export", str(model), "--from", str(folder), "--classifier", "knn"]) == 0
+
+    address = model_address(capfd.readouterr().out)
+    logged, run = client_of(folder).get_logged_model(address[8:]), run_named(folder, KNN)
+    assert len(runs_in(folder)) == 3
+    assert (logged.name, logged.source_run_id) == ("pump v1_2", run.info.run_id)
+    scores = {metric.key: metric.value for metric in logged.metrics}
+    assert scores["accuracy"] == pytest.approx(load_model(model).info["score"])
+
+
+def test_a_copy_leaves_the_original_alone(original, folder):
+    before = sorted(original.rglob("*"))
+    study(folder, classifiers=["lda"])
+    track(folder)
+    assert sorted(original.rglob("*")) == before
+    assert all(run.info.artifact_uri.startswith(folder.as_uri()) for run in runs_in(folder))
+    latest = [run.data.params for run in runs_in(folder) if run.data.tags["latest"] == "true"]
+    assert sorted(params["classifier"] for params in latest) == ["lda", "majority"]
+
+
+def test_a_new_store_needs_no_cache_folder(folder, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "trouble"))  # a file
+    (folder / "results" / "mlflow.db").unlink()
+    assert track(folder)["logged"]
+    assert len(runs_in(folder)) == 3
 
 
 def test_a_changed_setting_adds_a_run_and_keeps_the_old_one(folder):
@@ -116,19 +185,12 @@ def test_a_changed_setting_adds_a_run_and_keeps_the_old_one(folder):
     assert len(runs_in(folder)) == 4
 
 
-def test_a_cell_that_no_longer_runs_is_not_the_latest(folder):
-    study(folder, classifiers=["lda"])
-    track(folder)
-    latest = [run.data.params for run in runs_in(folder) if run.data.tags["latest"] == "true"]
-    assert sorted(params["classifier"] for params in latest) == ["lda", "majority"]
-
-
 def test_an_exported_model_is_logged_once_and_survives_a_move(folder, monkeypatch, capfd):
     import mlflow.pyfunc
 
     for _ in range(2):
         assert main(["export", str(folder / "knn.model"), "--from", str(folder)]) == 0
-    (address,) = {word for word in capfd.readouterr().out.split() if word.startswith("models:/")}
+    address = model_address(capfd.readouterr().out)
     moved = folder.rename(folder.with_name("moved"))
     track(moved)
 
@@ -167,6 +229,18 @@ def test_a_server_that_is_down_costs_only_the_logging(folder, monkeypatch, liste
     assert not receipt["logged"]
     assert cause in receipt["message"]
     assert "secret" not in receipt["message"]
+
+
+@pytest.mark.parametrize("password", ["hun/ter2", "hun#ter2", "hun%40ter2"])
+def test_no_part_of_an_odd_password_is_shown(folder, monkeypatch, capfd, password):
+    with socket.socket() as dead:
+        dead.bind(("127.0.0.1", 0))
+        # With the password cut short, the user's name would be taken for the host.
+        address = f"http://127.0.0.1:{password}@127.0.0.1:{dead.getsockname()[1]}"
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", address)
+        said = track(folder)["message"] + "".join(capfd.readouterr())
+    assert "not logged" in said
+    assert "hun" not in said and "ter2" not in said
 
 
 def test_a_damaged_store_is_reported_and_left_alone(folder):

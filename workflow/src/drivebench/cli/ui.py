@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import socket
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
-from urllib.parse import urlencode
 
 from drivebench.core.errors import InputError
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
 
-    from drivebench.records.results import Run
+    from drivebench.records.results import StudyResults
     from drivebench.tracking.store import Store
 
 HOST, USUAL_PORT = "127.0.0.1", 5000
-LATEST = "tags.latest = 'true'"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -31,20 +30,29 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(args: argparse.Namespace) -> int:
     from drivebench.records.results import StudyResults, result_folders
-    from drivebench.tracking.store import Store
+    from drivebench.tracking.store import NotLogged, Store
 
-    runs = [StudyResults(folder).run for folder in result_folders(args.root).values()]
-    store = Store.find(args.root, max(runs, key=lambda run: run.created).config.tracking.uri)
-    if store.uri.startswith(("http", "databricks")):
+    studies = [StudyResults(folder) for folder in result_folders(args.root).values()]
+    studies.sort(key=lambda results: results.run.created, reverse=True)
+    store = Store.find(args.root, studies[0].run.config.tracking.uri)
+    if store.given.startswith(("http", "databricks")):
         print(f"The runs are on a tracking server, which has its own UI: {store}")
+        if store.given.startswith("http"):
+            try:
+                _say_links(store, studies, re.sub(r"(?<=://).*@", "", store.given).split("?")[0])
+            except NotLogged as cause:
+                print(f"Warning: it could not be asked for the runs: {cause}.", file=sys.stderr)
+        _say_reports(studies)
         return 0
     if store.file and not store.file.exists():
         raise InputError(f"There is no {store}. Run the study again with tracking on to make it.")
     port = _free_port(args.port)
-    pages = _pages(store, runs)
-    print(f"MLflow UI for {store}: http://{HOST}:{port} (ready in a few seconds)", flush=True)
-    for dataset, page in pages.items():
-        print(f"Runs of {dataset}, best first: http://{HOST}:{port}/{page}", flush=True)
+    try:
+        _say_links(store, studies, f"http://{HOST}:{port}")
+    except NotLogged as cause:
+        raise InputError(f"{store} cannot be opened: {cause}.") from None
+    _say_reports(studies)
+    print(f"The UI for {store} is ready in a few seconds, on port {port}.", flush=True)
     command = [sys.executable, "-P", "-m", "mlflow", "server", f"--host={HOST}", f"--port={port}"]
     command += ["--workers=1", "--uvicorn-opts=--log-level warning"]
     settings = {
@@ -57,25 +65,29 @@ def execute(args: argparse.Namespace) -> int:
     return os.execve(sys.executable, command, os.environ | settings)
 
 
-def _pages(store: Store, runs: list[Run]) -> dict[str, str]:
+def _say_links(store: Store, studies: list[StudyResults], address: str) -> None:
     """Each dataset's table of runs. From its home page, the UI would lead to GenAI traces."""
-    from drivebench.tracking.store import NotLogged, attempt
+    from drivebench.tracking.experiments import find_experiment
+    from drivebench.tracking.store import attempt
+    from drivebench.tracking.view import ranked_page
 
-    def steps(client: MlflowClient) -> Iterator[tuple[str, str]]:
-        for run in runs:
-            if found := client.get_experiment_by_name(run.info.name):
-                view = {
-                    "workflowType": "machine_learning",
-                    "searchFilter": f"params.protocol = '{run.study.protocol}' and {LATEST}",
-                    "orderByKey": f"metrics.`{run.study.metric}`",
-                    "orderByAsc": "false",
-                }
-                yield found.name, f"#/experiments/{found.experiment_id}/runs?{urlencode(view)}"
+    def steps(client: MlflowClient) -> Iterator[str]:
+        for run in (results.run for results in studies):
+            found = find_experiment(client, store, run.info.name)
+            if found and found.lifecycle_stage == "active":
+                page = ranked_page(client, found, run)
+                yield f"Runs of {run.info.name}, best first: {address.rstrip('/')}/{page}"
+            else:
+                yield f"There are no runs of {run.info.name} here. Run it again to log them."
 
-    try:
-        return dict(attempt(store, steps))
-    except NotLogged as cause:
-        raise InputError(f"{store} cannot be opened: {cause}.") from None
+    print(*attempt(store, steps), sep="\n")
+
+
+def _say_reports(studies: list[StudyResults]) -> None:
+    from drivebench.tracking.records import report_file
+
+    for file in filter(Path.exists, map(report_file, studies)):
+        print(f"Report: {file.resolve()}")
 
 
 def _free_port(wanted: int | None) -> int:

@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 import hashlib
+import re
 import shutil
 import warnings
 from collections.abc import Iterator
+from math import isnan
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from drivebench.core.recipe import Cell
-from drivebench.records.results import Run, StudyResults
+from drivebench.records.results import StudyResults
+from drivebench.tracking.experiments import open_experiment
 from drivebench.tracking.records import FINGERPRINT, as_text, data_tags
+from drivebench.tracking.runs import log_study
+from drivebench.tracking.scores import DERIVED, SCORES
 from drivebench.tracking.store import NotLogged as NotLogged
 from drivebench.tracking.store import Store, attempt
+from drivebench.tracking.view import NOTE
+from drivebench.tracking.wheel import wheel_name, write_wheel
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities import Run
 
     from drivebench.shipping.export import Exported
 
@@ -27,63 +35,82 @@ _KEY = "drivebench.model"
 
 
 def log_model(store: Store, results: StudyResults, cell: Cell, exported: Exported) -> str:
-    """The model's `models:/` address. Exporting the same cell again gives the same address."""
+    """The model's `models:/` address. Exporting the same again gives the same address."""
+    current = f"tags.`{FINGERPRINT}` = '{results.run.study.cell_job(cell).fingerprint}'"
 
-    def steps(client: MlflowClient) -> Iterator[str]:
-        yield (experiment := store.experiment(client, exported.card.dataset))
-        yield _log(client, experiment, results.run, cell, exported)
+    def steps(client: MlflowClient) -> Iterator[str | None]:
+        experiment = open_experiment(client, store, results)
+        yield from log_study(client, experiment, results)  # the store may have lost the cell's run
+        runs = client.search_runs([experiment.experiment_id], current)
+        (run,) = (run for run in runs if run.data.tags["cell"] == str(cell))
+        yield _log(client, run, as_text(data_tags(results.run)), cell, exported)
 
     return f"models:/{attempt(store, steps, exported.file.stat().st_size / UPLOAD_RATE)[-1]}"
 
 
-def _log(client: MlflowClient, experiment: str, record: Run, cell: Cell, exported: Exported) -> str:
-    from mlflow.entities import LoggedModelOutput
+def _log(
+    client: MlflowClient, run: Run, tags: dict[str, str], cell: Cell, exported: Exported
+) -> str:
+    from mlflow.entities import LoggedModelOutput, Metric
 
-    card, fingerprint = exported.card, record.study.cell_job(cell).fingerprint
-    key = hashlib.sha256(card.model_dump_json(exclude={"created"}).encode()).hexdigest()[:16]
-    key = f"{fingerprint}.{key}"
-    for earlier in client.search_logged_models([experiment], f"tags.`{_KEY}` = '{key}'"):
+    card, source = exported.card, run.info
+    name = re.sub(r"[/:.%\"']", "_", exported.file.stem)  # MLflow refuses these signs
+    content = source.run_id + name + card.model_dump_json(exclude={"created"})
+    key = hashlib.sha256(content.encode()).hexdigest()[:16]
+    for earlier in client.search_logged_models([source.experiment_id], f"tags.`{_KEY}` = '{key}'"):
         if earlier.status == "READY" and client.list_logged_model_artifacts(earlier.model_id):
             return earlier.model_id
         client.delete_logged_model(earlier.model_id)
-    runs = client.search_runs([experiment], f"tags.`{FINGERPRINT}` = '{fingerprint}'")
-    run = next((run.info.run_id for run in runs if run.data.tags["cell"] == str(cell)), None)
-    versions = {f"version.{name}": number for name, number in card.versions.items()}
+    own = {f"version.{library}": number for library, number in card.versions.items()}
+    own |= {_KEY: key, "cell": str(cell), "file": exported.file.name}
+    if exported.warnings:
+        own |= dict.fromkeys(["warnings", NOTE], " ".join(exported.warnings))
+    settings = {f"classifier.{setting}": value for setting, value in card.hyperparameters.items()}
     model = client.create_logged_model(
-        experiment,
-        name="model",
-        source_run_id=run,
-        tags=as_text(data_tags(record) | versions | {_KEY: key, "cell": str(cell)}),
-        params=as_text(cell._asdict() | {"metric": card.metric, "score": card.score}),
-    )
+        source.experiment_id,
+        name=name,
+        source_run_id=source.run_id,
+        tags=tags | as_text(own),
+        params=as_text(cell._asdict() | settings | {"metric": card.metric, "score": card.score}),
+    ).model_id
     with TemporaryDirectory() as scratch, warnings.catch_warnings():
         # MLflow asks for an example, which would copy the user's rows into the store.
         warnings.filterwarnings("ignore", ".*input example")
-        client.log_model_artifacts(model.model_id, str(_save(exported, Path(scratch))))
-    client.finalize_logged_model(model.model_id, "READY")
-    if run:
-        client.log_outputs(run, [LoggedModelOutput(model.model_id, step=0)])
-    return model.model_id
+        client.log_model_artifacts(model, str(_save(exported, Path(scratch))))
+    scores = [
+        Metric(score, value, source.start_time, 0, model_id=model)
+        for score, value in run.data.metrics.items()
+        if score in SCORES or (DERIVED.fullmatch(score) and not isnan(value))
+    ]
+    client.log_batch(source.run_id, scores)
+    client.log_outputs(source.run_id, [LoggedModelOutput(model, step=0)])
+    client.finalize_logged_model(model, "READY")
+    return model
 
 
 def _save(exported: Exported, scratch: Path) -> Path:
     """MLflow's folder round the model file. It names a loader, and so needs no pickle."""
     import mlflow.pyfunc
     from mlflow.models import ModelSignature
-    from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
+    from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
 
-    libraries = ["numpy", "pandas", "scikit-learn", "scipy", "skops"]
+    card, folder, wheel = exported.card, scratch / "model", f"wheels/{wheel_name()}"
+    columns = [column.name for column in card.columns if column.used]
+    libraries = sorted(card.versions.keys() - {"python", "drivebench"})
     mlflow.pyfunc.save_model(
-        scratch / "model",
+        folder,
         loader_module="drivebench.shipping.pyfunc",
         data_path=str(shutil.copyfile(exported.file, scratch / "model.drivebench")),
-        # With an input schema, MLflow would refuse whole numbers in a column of floats.
         signature=ModelSignature(
+            # The model converts values as `predict` does. MLflow would refuse whole numbers in a
+            # column of type double, and numbered categories in one of type string.
+            inputs=None if card.on_signals else Schema([ColSpec(AnyType(), c) for c in columns]),
             outputs=Schema([ColSpec("string", "prediction")]),
             params=ParamSchema([ParamSpec("probabilities", "boolean", False)]),
         ),
         model_config={"trust": exported.foreign},
-        metadata={"columns": [column.name for column in exported.card.columns if column.used]},
-        pip_requirements=[f"{name}=={exported.card.versions[name]}" for name in libraries],
+        metadata={"columns": columns},
+        pip_requirements=[wheel, *(f"{name}=={card.versions[name]}" for name in libraries)],
     )
-    return scratch / "model"
+    write_wheel(folder / wheel)
+    return folder

@@ -12,6 +12,8 @@ from mlflow.store.tracking.dbmodels.models import SqlExperiment, SqlLoggedModel,
 from sqlalchemy import NullPool, create_engine, select
 from sqlalchemy.orm import Session
 
+from drivebench.tracking.store import BESIDE
+
 _PATHS = [
     SqlExperiment.artifact_location,
     SqlRun.artifact_uri,
@@ -21,15 +23,18 @@ _PATHS = [
 ]
 
 
-def follow(client: MlflowClient, artifacts: str, tag: str) -> None:
-    """Point the experiments that have `tag` at the folder that it names within `artifacts`."""
+def follow(client: MlflowClient, artifacts: str) -> None:
+    """Point every path into the folder `artifacts`, in one transaction, if it leads elsewhere."""
     moves = {
         each.artifact_location: new
-        for each in client.search_experiments(ViewType.ALL, filter_string=f"tags.`{tag}` != ''")
-        if each.artifact_location != (new := f"{artifacts}/{each.tags[tag]}")
+        for each in client.search_experiments(ViewType.ALL, filter_string=f"tags.`{BESIDE}` != ''")
+        if each.artifact_location != (new := f"{artifacts}/{each.tags[BESIDE]}")
     }
     if not moves:
         return
+    from mlflow.tracking._tracking_service.utils import _artifact_repos_cache
+
+    _artifact_repos_cache.clear()  # or this process would go on writing to the old place
     engine = create_engine(client.tracking_uri, poolclass=NullPool, connect_args={"timeout": 20})
     with Session(engine) as session, session.begin():
         for field in _PATHS:

@@ -5,63 +5,78 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from drivebench.compare.metrics import METRICS
 from drivebench.core.plan import CellJob
-from drivebench.core.recipe import Method
+from drivebench.core.recipe import Cell, Method
 from drivebench.records.results import CELL, Run, StudyResults
+from drivebench.tracking import scores, view
 
-FINGERPRINT, OUTCOME = "drivebench.fingerprint", "drivebench.outcome"
+FINGERPRINT, OUTCOME, FILES = "drivebench.fingerprint", "drivebench.outcome", "drivebench.files"
 LONGEST_VALUE = 5000
-_OF_CELL = [
-    *METRICS,
-    *(f"{name}_std" for name in METRICS),
-    *("train_accuracy", "n_features", "model_bytes", "folds_ok", "folds_unconverged"),
-    *("fit_seconds", "predict_seconds", "select_seconds", "tune_seconds"),
-]
-_OF_FOLD = [*METRICS, "fit_seconds"]
 
 
 @dataclass(frozen=True)
 class Record:
     name: str
+    description: str
     params: dict[str, str]
     tags: dict[str, str]
-    metrics: list[tuple[str, float, int]]
-    """Name, value and step. The step of a `fold_` metric is the fold."""
-    confusion: pd.DataFrame | None
+    metrics: dict[str, scores.Steps]
+    files: dict[str, pd.DataFrame | Path]
+
+    def files_digest(self) -> str:
+        digest = hashlib.sha256()
+        for each in self.files.values():
+            digest.update(each.read_bytes() if isinstance(each, Path) else each.to_csv().encode())
+        return digest.hexdigest()[:16]
 
 
 def records(results: StudyResults) -> Iterator[Record]:
-    run = results.run
-    board = {tuple(row[key] for key in CELL): row for row in results.leaderboard.to_dict("records")}
-    folds = dict(iter(results.metrics.groupby(CELL)))
-    counts = {}
-    if "confusion" in results.tables:
-        counts = dict(iter(results.table("confusion").groupby(CELL)))
+    """In the leaderboard's order. The first holds the report, to which the others link."""
+    run, derived = results.run, scores.derived_scores(results)
+    jobs = {job.cell: job for job in run.study.cells}
+    tables = ["metrics", "confusion", "recordings", "tuning"]
+    folds, counts, verdicts, tuning = (scores.by_cell(results, name) for name in tables)
     shared = {"dataset_digest": run.study.digest or results.dataset().digest(), **data_tags(run)}
-    for job in run.study.cells:
-        row, rows = board[job.cell], folds[job.cell].to_dict("records")
-        values = [(name, row[name], 0) for name in _OF_CELL]
-        values += [(f"fold_{name}", each[name], each["fold"]) for each in rows for name in _OF_FOLD]
+    for place, row in enumerate(results.leaderboard.to_dict("records")):
+        cell = Cell(*(row[key] for key in CELL))
+        rows, params = folds[cell].to_dict("records"), cell_params(run, jobs[cell])
         tags = shared | {
-            FINGERPRINT: job.fingerprint,
+            "cell": str(cell),
+            FINGERPRINT: jobs[cell].fingerprint,
             OUTCOME: _outcome(rows),
             "status": row["status"],
             "cause": row["cause"],
             "engine": row["engine"],
             "converged": not row["folds_unconverged"] if row["folds_ok"] else None,
         }
+        files: dict[str, pd.DataFrame | Path] = {}
+        if cell in counts:
+            files["confusion_matrix.csv"] = _matrix(counts[cell], list(run.info.classes))
+        if cell in verdicts:
+            files["recordings.csv"] = verdicts[cell].drop(columns=CELL).reset_index(drop=True)
+        if cell in tuning:
+            for name, chosen in tuning[cell].groupby("parameter")["value"]:
+                params[f"tuned.{name}"] = ", ".join(chosen if chosen.nunique() > 1 else chosen[:1])
+        if place == 0 and report_file(results).exists():
+            files[view.REPORT] = report_file(results)
         yield Record(
-            str(job.cell),
-            as_text(cell_params(run, job)),
+            str(cell),
+            view.protocol_words(run, cell.protocol),
+            as_text(params),
             as_text({key: value for key, value in tags.items() if pd.notna(value) and value != ""}),
-            [(name, float(value), int(step)) for name, value, step in values if pd.notna(value)],
-            _matrix(counts[job.cell], list(run.info.classes)) if job.cell in counts else None,
+            scores.metrics(row | derived[cell], rows) | scores.loss_curves(results, jobs[cell]),
+            files,
         )
+
+
+def report_file(results: StudyResults) -> Path:
+    return results.folder.parent.with_name("reports") / f"{results.folder.name}.html"
 
 
 def data_tags(run: Run) -> dict[str, Any]:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import logging
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 from typing import TYPE_CHECKING, Any, TypeVar
-from urllib.parse import quote
-
-from drivebench.core.files import atomic
+from urllib.parse import quote, unquote
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
@@ -32,13 +32,18 @@ SETTINGS = {
 """Defaults that must be in the environment before MLflow is imported."""
 
 
+_REFUSED = re.compile("error code 40[13]|UNAUTHENTICATED|PERMISSION_DENIED|password|Access denied")
+
+
 class NotLogged(Exception):
     """The store could not be used. The message is the cause, without any secret."""
 
 
 @dataclass(frozen=True)
 class Store:
-    given: str
+    given: str = field(repr=False)
+    """The address, which may hold a secret."""
+    root: Path
     file: Path | None = None
     """The database, if it is a SQLite file."""
 
@@ -47,13 +52,13 @@ class Store:
         """The store of an output folder. A relative SQLite path counts from that folder."""
         uri = os.environ.get("MLFLOW_TRACKING_URI") or configured or "sqlite:///results/mlflow.db"
         if not uri.startswith("sqlite:///") or "uri=true" in uri:
-            return cls(uri)
+            return cls(uri, root.resolve())
         file = (root / uri.removeprefix("sqlite:///").partition("?")[0]).resolve()
-        return cls(uri, file)
+        return cls(uri, root.resolve(), file)
 
     @property
     def uri(self) -> str:
-        return _sqlite_uri(self.file) if self.file else self.given
+        return sqlite_uri(self.file) if self.file else self.given
 
     def __str__(self) -> str:
         return str(self.file) if self.file else self.redact(self.uri)
@@ -63,45 +68,33 @@ class Store:
         assert self.file
         return self.file.with_name("mlartifacts").as_uri()
 
+    @property
+    def is_shared(self) -> bool:
+        """Whether other output folders may log to it too."""
+        return not (self.file and self.file.is_relative_to(self.root))
+
     def redact(self, text: str) -> str:
-        """The text without the parts of the store's address that may hold a secret."""
+        """The text without the parts of the store's address or login that may hold a secret."""
         login = self.given.partition("://")[2].rpartition("@")[0]
-        query = self.given.partition("?")[2]
-        for secret in [] if self.file else [login, login.partition(":")[2], query]:
-            text = text.replace(secret, "***") if secret else text
+        password, query = login.partition(":")[2], self.given.partition("?")[2]
+        # An address is cut at these signs, so an error may quote a part of the password.
+        parts = [login, query, password, unquote(password), *re.split("[/?#@:]", password)]
+        parts += [os.environ.get(f"MLFLOW_TRACKING_{name}", "") for name in ("PASSWORD", "TOKEN")]
+        for secret in [] if self.file else sorted(filter(None, parts), key=len, reverse=True):
+            text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
         return text
 
     @contextmanager
     def client(self) -> Iterator[MlflowClient]:
-        """A new SQLite store appears only when the block ends: MLflow cannot open half of one."""
         from mlflow import MlflowClient
 
-        if not self.file:
-            yield MlflowClient(self.uri)
-        elif self.file.exists():
-            from drivebench.tracking.moves import follow
+        if self.file:
+            from drivebench.tracking.local import opened
 
-            self.file.open("rb").close()  # MLflow would try an unreadable file for minutes
-            follow(client := MlflowClient(self.uri), self.artifacts, BESIDE)
-            yield client
+            with opened(self.file, self.artifacts) as client:
+                yield client
         else:
-            from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
-
-            with atomic(self.file) as scratch, _unsynced():
-                engine = SqlAlchemyStore(_sqlite_uri(scratch), self.artifacts).engine
-                yield MlflowClient(_sqlite_uri(scratch))
-                engine.dispose()
-
-    def experiment(self, client: MlflowClient, dataset: str) -> str:
-        """The ID of the dataset's experiment."""
-        if experiment := client.get_experiment_by_name(dataset):
-            if experiment.lifecycle_stage == "deleted":  # it would hold on to the name
-                client.restore_experiment(experiment.experiment_id)
-            return experiment.experiment_id
-        tags = {"mlflow.experimentKind": "custom_model_development"}  # or the UI shows GenAI traces
-        tags |= {BESIDE: quote(dataset, safe="")} if self.file else {}
-        location = f"{self.artifacts}/{tags[BESIDE]}" if self.file else None
-        return client.create_experiment(dataset, location, tags)
+            yield MlflowClient(self.uri)
 
 
 def attempt(store: Store, steps: Callable[[MlflowClient], Iterator[T]], more: float = 0) -> list[T]:
@@ -120,11 +113,13 @@ def attempt(store: Store, steps: Callable[[MlflowClient], Iterator[T]], more: fl
         except Exception as problem:
             news.put(problem)
 
-    if store.file:
-        work()
-    else:
-        Thread(target=work, daemon=True).start()
+    disabled = logging.root.manager.disable
+    logging.disable()  # the libraries' own account of a failure may hold the address
     try:
+        if store.file:
+            work()
+        else:
+            Thread(target=work, daemon=True).start()
         done = []
         for step in iter(lambda: news.get(timeout=PATIENCE + more), ...):
             if isinstance(step, Exception):
@@ -132,6 +127,8 @@ def attempt(store: Store, steps: Callable[[MlflowClient], Iterator[T]], more: fl
             done.append(step)
     except Empty:
         raise NotLogged(f"no answer in {PATIENCE + more:.0f} seconds") from None
+    finally:
+        logging.disable(disabled)
     return done
 
 
@@ -140,25 +137,17 @@ def _cause(store: Store, problem: BaseException) -> str:
     inner: BaseException | None = problem
     while inner and not (isinstance(inner, OSError) and inner.errno):
         inner = inner.__cause__ or inner.__context__
-    return " ".join(store.redact(str(inner or problem)).split())[:300].rstrip(".")
+    words = " ".join(store.redact(str(inner or problem)).split())[:300].rstrip(".")
+    if store.file or not _REFUSED.search(words):
+        return words
+    how = "give the whole address, with its password, in MLFLOW_TRACKING_URI"
+    if store.given.startswith("http"):
+        how = f"set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD, or {how}"
+        words = "the login is missing or wrong, or lacks the permission"
+    return f"{words}. To log in, {how}"
 
 
-@contextmanager
-def _unsynced() -> Iterator[None]:
-    """Spare a scratch database the wait for the disk after each of its hundreds of commits."""
-    from sqlalchemy import Engine, event
-
-    def hurry(database: Any, _: Any) -> None:
-        database.executescript("PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
-
-    event.listen(Engine, "connect", hurry)
-    try:
-        yield
-    finally:
-        event.remove(Engine, "connect", hurry)
-
-
-def _sqlite_uri(file: Path) -> str:
+def sqlite_uri(file: Path) -> str:
     """SQLAlchemy ends a plain path at `?`, so an odd one goes in SQLite's own encoded form."""
     from sqlalchemy import URL
 

@@ -1,0 +1,70 @@
+"""What a reader of MLflow's UI sees: the ranked table, and the descriptions."""
+
+from __future__ import annotations
+
+import json
+import re
+from typing import TYPE_CHECKING
+
+from drivebench.protocols import PROTOCOLS
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+    from mlflow.entities import Experiment
+
+    from drivebench.records.results import Run
+
+NOTE = "mlflow.note.content"
+REPORT = "report.html"
+_OURS = "**drivebench:** "
+_VIEW = "drivebench"
+
+
+def ranked_page(client: MlflowClient, experiment: Experiment, run: Run) -> str:
+    """The page of the deciding protocol's current runs, best first.
+
+    A link cannot choose columns, but it can name a view that is stored with the experiment.
+    """
+    study = run.study
+    scores = dict.fromkeys([study.metric, f"{study.metric}_std", "f1_macro", "fit_seconds"])
+    columns = [
+        "params.`classifier`",
+        *(f"metrics.`{name}`" for name in scores),
+        "params.`scaler`",
+        "params.`selector`",
+        "attributes.`Models`",
+    ]
+    view = {
+        "searchFilter": f"params.protocol = '{study.protocol}' and tags.latest = 'true'",
+        "orderByKey": f"metrics.`{study.metric}`",
+        "orderByAsc": False,
+        "selectedColumns": columns,
+        "columnOrder": columns,
+    }
+    key, value = f"mlflow.sharedViewState.{_VIEW}", json.dumps(view)
+    if experiment.tags.get(key) != value:
+        client.set_experiment_tag(experiment.experiment_id, key, value)
+    page = f"#/experiments/{experiment.experiment_id}/runs"
+    return f"{page}?workflowType=machine_learning&viewStateShareKey={_VIEW}"
+
+
+def protocol_words(run: Run, name: str) -> str:
+    """What a protocol's scores mean, as Markdown."""
+    method = run.study.splits[name].protocol
+    known = PROTOCOLS.get(method.base or name)
+    words = f"The protocol {name} means {method.title}" + (f": {known.about}." if known else ".")
+    if name == "grouped":
+        groups = run.info.group_note or f"A group is a value of the column {run.info.group}."
+        words += f" Each group is scored by a model that never saw it. {groups}"
+    words += " It decides the ranking." * (name == run.study.protocol)
+    return re.sub(r"[^\w ,.]|_", lambda sign: f"&#{ord(sign[0])};", words)
+
+
+def report_link(experiment: str, run: str) -> str:
+    return f"[Open the report](#/experiments/{experiment}/runs/{run}/artifacts/{REPORT})."
+
+
+def note(tags: dict[str, str], words: str) -> str:
+    """A description with our paragraph renewed, and whatever a user wrote there kept."""
+    theirs = [part for part in tags.get(NOTE, "").split("\n\n") if not part.startswith(_OURS)]
+    return "\n\n".join(filter(None, [_OURS + words.strip(), *theirs]))
