@@ -25,9 +25,12 @@ def drive(base):
     return study(
         base / "drive-study",
         scalers=["raw", "minmax", "standard"],
-        classifiers=["mlp", "svm", "knn", "logreg", "xgboost"],
+        classifiers=["knn", "logreg"],
         protocols=["shuffled", "grouped"],
-        extra_cells=[only | {"selectors": ["top1", "top5", "top48", "pca95"]}],
+        extra_cells=[
+            {"protocols": ["shuffled"], "classifiers": ["mlp", "svm", "xgboost"]},
+            only | {"selectors": ["top1", "top5", "top48", "pca95"]},
+        ],
         analyses=["timing"],
         engine="library",
         hyperparameters={

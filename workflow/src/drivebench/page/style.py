@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 Drawing = Figure
 """matplotlib's figure, by a name that the block `Figure` does not have."""
@@ -39,6 +39,7 @@ _THEME: dict[Any, Any] = {
     **dict.fromkeys(["text.color", "axes.labelcolor", "xtick.color", "ytick.color"], INK),
     **dict.fromkeys(["axes.spines.top", "axes.spines.right", "xtick.bottom", "ytick.left"], False),
     "text.parse_math": False,
+    "text.hinting": "no_hinting",  # it costs time, and does not show at our resolution
     "svg.fonttype": "none",
     "svg.hashsalt": "drivebench",
     "axes.prop_cycle": cycler(color=PALETTE),
@@ -128,4 +129,4 @@ def log_axis(axes: Axes, which: Literal["x", "y"]) -> None:
     decades = LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,))
     axis.set_major_locator(MaxNLocator(3) if high < 6 * low else decades)
     axis.set_major_formatter(StrMethodFormatter("{x:,g}"))
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_minor_locator(NullLocator())
