@@ -72,7 +72,7 @@ def classifier(
 
 
 def on_signals(model: Method) -> bool:
-    return getattr(CLASSIFIERS.get(model.base or ""), "signal", False)
+    return bool(model.base and CLASSIFIERS[model.base].signal)
 
 
 def search_space(config: Config, model: Method) -> dict[str, list[Any]]:
