@@ -10,13 +10,14 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from drivebench.core.config import datasets, model
+from drivebench.core.config import datasets, model, recordings
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- From here on: written by tools/config_reference.py -->\n"
 SECTIONS: dict[str, type[BaseModel]] = {
     "Top level": model.Config,
     "`datasets`: a table": datasets.TableEntry,
+    "`datasets`: recordings, besides a table's keys": recordings.RecordingsEntry,
     "`datasets`: a built-in": datasets.BuiltIn,
     "`blind`": datasets.Blind,
     "`splits`": model.Splits,
@@ -30,6 +31,8 @@ SECTIONS: dict[str, type[BaseModel]] = {
 def table(title: str, section: type[BaseModel]) -> str:
     rows = [f"\n### {title}\n", "| Key | Default | Meaning |", "| --- | --- | --- |"]
     for key, field in sorted(section.model_fields.items(), key=lambda f: not f[1].is_required()):
+        if section is recordings.RecordingsEntry and key in datasets.TableEntry.model_fields:
+            continue
         default = "required" if field.is_required() else shown(field.default)
         rows.append(f"| `{key}` | {default} | {' '.join(str(field.description).split())} |")
     return "\n".join(rows) + "\n"

@@ -65,6 +65,21 @@ def test_predictions_are_those_of_a_plain_pipeline(results, cell):
     assert ours["prediction"].tolist() == [list(data.info.classes)[code] for code in expected]
 
 
+@pytest.mark.parametrize(
+    ("model", "method", "kind"),
+    [("logreg", "predict_proba", "probability"), ("svm", "decision_function", "decision")],
+)
+def test_every_class_keeps_its_value(results, model, method, kind):
+    data, cell = results.dataset(), ("standard", "all", model)
+    plain = make_pipeline(*PLAIN[cell])
+    expected = cross_val_predict(plain, data.X, data.y, cv=FOLDS, method=method)
+    ours = results.predictions("shuffled", *cell).sort_values("row")
+    assert np.allclose(
+        ours[[f"{kind}_{label}" for label in data.info.classes]], expected, atol=1e-4
+    )
+    assert ours["group"].tolist() == data.groups.tolist()
+
+
 def test_the_folds_file_holds_scikit_learns_folds(results):
     data, stored = results.dataset(), pd.read_parquet(results.folder / "folds.parquet")
     assert list(stored) == ["protocol", "row", "fold"]
@@ -120,12 +135,31 @@ def test_nested_tuning_is_a_search_inside_each_training_fold(run_study):
     assert {"knn", "knn_tuned"} <= set(results.leaderboard["classifier"])
 
 
+def test_tuning_refits_the_winner_and_not_a_setting_that_equals_it(run_study, tmp_path):
+    """To a tree, `max_features=1` is one column and `1.0` is all of them."""
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 30))).add_prefix("x")
+    table["x0"] += 10 * np.sign(table["x0"])
+    table.assign(fault=table["x0"] > 0).to_csv(tmp_path / "t.csv", index=False)
+    results = run_study(
+        datasets=[{"path": "t.csv", "label": "fault"}],
+        classifiers=["tree"],
+        hyperparameters={"tree": {"max_depth": 1}},
+        tuning={"classifiers": ["tree"], "spaces": {"tree": {"max_features": [1, 1.0]}}},
+    )
+    assert set(results.table("tuning")["value"]) == {"1.0"}
+    assert results.leaderboard.set_index("classifier").loc["tree_tuned", "accuracy"] == 1
+
+
 def test_figure_2_times_the_asked_rounds_on_each_feature_set(run_study):
     results = run_study(
         classifiers=["xgboost"],
         selectors=["all", "rfe10"],
         analyses=["timing"],
-        hyperparameters={"xgboost": FEW_TREES, "rfe": FEW_TREES, "timing": {"rounds": 8}},
+        hyperparameters={
+            "xgboost": FEW_TREES,
+            "rfe": FEW_TREES | {"step": 19},
+            "timing": {"rounds": 8, "folds": 3},
+        },
     )
     timing = results.table("timing").groupby("selector").mean(numeric_only=True)
     assert timing["n_features"].to_dict() == {"all": 48, "rfe10": 10}

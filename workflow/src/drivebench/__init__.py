@@ -6,15 +6,16 @@ from importlib import import_module as _import_module
 from drivebench.core import moved as _moved  # noqa: F401 (keeps old import paths loading)
 
 if _typing.TYPE_CHECKING:
-    from drivebench.api import load_results, run
+    from drivebench.api import export, load_results, run
     from drivebench.core.errors import InputError
     from drivebench.shipping.model import load_model
 
-__all__ = ["InputError", "load_model", "load_results", "run"]
+__all__ = ["InputError", "export", "load_model", "load_results", "run"]
 
 # Imported on first use, as every job and `--help` would otherwise pay for pandas.
 _HOMES = {
     "InputError": "core.errors",
+    "export": "api",
     "load_model": "shipping.model",
     "load_results": "api",
     "run": "api",

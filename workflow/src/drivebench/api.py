@@ -9,7 +9,7 @@ import pandas as pd
 from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.files import atomic, index_beside
 from drivebench.plan.launch import locked, table_config
-from drivebench.records.results import Results, find_results
+from drivebench.records.results import Results, StudyResults, find_results
 from drivebench.sources.tables.sheet import named_sheet
 
 _MIXED = ("mixed-integer", "mixed-integer-float")
@@ -46,6 +46,28 @@ def run(
 def load_results(folder: str | PathLike[str] = ".", dataset: str | None = None) -> Results:
     """The results under `folder/results`. A folder with one dataset needs no `dataset`."""
     return Results(find_results(Path(folder).resolve(), dataset))
+
+
+def export(
+    file: str | PathLike[str],
+    folder: str | PathLike[str] = ".",
+    dataset: str | None = None,
+    *,
+    classifier: str | None = None,
+    scaler: str | None = None,
+    selector: str | None = None,
+    protocol: str | None = None,
+) -> Path:
+    """Refit the best cell that has these parts and save it, as ONNX if `file` ends in `.onnx`.
+
+    Unlike the command, it logs nothing to MLflow.
+    """
+    from drivebench.shipping import export as shipping
+
+    results = StudyResults(find_results(Path(folder), dataset))
+    parts = {"classifier": classifier, "scaler": scaler, "selector": selector, "protocol": protocol}
+    cell = shipping.choose(results, {part: name for part, name in parts.items() if name})
+    return shipping.export(results, cell, Path(file)).file
 
 
 def _save(table: pd.DataFrame, folder: Path, name: str) -> Path:

@@ -8,7 +8,18 @@ from importlib import import_module
 
 from drivebench.core.errors import InputError, WorkflowError
 
-COMMANDS = ["run", "inspect", "features", "export", "predict", "retry", "init", "ui", "list"]
+COMMANDS = [
+    "run",
+    "inspect",
+    "features",
+    "export",
+    "predict",
+    "explain",
+    "retry",
+    "init",
+    "ui",
+    "list",
+]
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -21,6 +21,8 @@ from drivebench.records.outcome import CellResult
 FORMAT_VERSION = 1
 CELL = list(Cell._fields)
 """The columns that name a cell in every table."""
+_ADDED_COLUMNS = {name: ["log_loss", "brier", "roc_auc"] for name in ("metrics", "leaderboard")}
+"""Results of the first release lack these, and show them as empty."""
 
 
 class Run(BaseModel):
@@ -58,7 +60,9 @@ class Results:
     def table(self, name: str) -> pd.DataFrame:
         if name not in self.tables:
             raise InputError(f"There is no table {name!r}. {suggest(name, self.tables, most=40)}")
-        return read_parquet(self.folder / "tables" / f"{name}.parquet")
+        table = read_parquet(self.folder / "tables" / f"{name}.parquet")
+        added = _ADDED_COLUMNS.get(name, [])
+        return table.assign(**{column: float("nan") for column in added if column not in table})
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
