@@ -5,11 +5,15 @@ from __future__ import annotations
 import argparse
 import json
 import shutil
+import sys
 import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from drivebench.cli.table_options import add_table_options, table_from
+from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError
 from drivebench.core.words import counted
 
@@ -17,6 +21,7 @@ if TYPE_CHECKING:
     from drivebench.records.dataset import Dataset
 
 _MOST_LINES = 60
+_OF_SIGNAL = {"channels", "rate", "window", "stride", "features", "orders"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,11 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    from drivebench.sources.tables import read_dataset
-
     if args.folds < 2:
         raise InputError("--folds must be 2 or more.")
-    facts = _facts(read_dataset(table_from(args)), args.folds)
+    facts = _facts(_read(table_from(args)), args.folds)
     if args.json:
         print(json.dumps(facts, indent=2))
     else:
@@ -38,6 +41,17 @@ def execute(args: argparse.Namespace) -> int:
             # A value may hold a terminal's control codes.
             print("".join(c if c.isprintable() else repr(c)[1:-1] for c in line))
     return 0
+
+
+def _read(entry: TableEntry) -> Dataset:
+    if isinstance(entry, RecordingsEntry):
+        from drivebench.represent.dataset import read_recordings
+
+        sys.path.append(str(Path.cwd()))  # for the user's own families of features
+        return read_recordings(entry)
+    from drivebench.sources.tables import read_dataset
+
+    return read_dataset(entry)
 
 
 def _facts(data: Dataset, folds: int) -> dict[str, Any]:
@@ -61,8 +75,10 @@ def _facts(data: Dataset, folds: int) -> dict[str, Any]:
         "groups": None if data.groups is None else len(set(data.groups)),
         "levels": {name: len(set(groups)) for name, groups in data.levels.items()},
         "recording": info.recording,
-        "recording_count": None if data.recordings is None else len(set(data.recordings)),
         "time": info.time,
+        "recordings": None if data.recordings is None else len(set(data.recordings)),
+        "recording_details": [file.model_dump(exclude={"offered"}) for file in info.files],
+        "signal": info.signal and info.signal.model_dump(include=_OF_SIGNAL),
         "features": list(columns),
         "feature_details": columns,
         "left_out": info.left_out,
@@ -74,17 +90,24 @@ def _lines(source: str, facts: dict[str, Any]) -> Iterator[str]:
     rows, features, classes = facts["rows"], facts["feature_details"], facts["classes"]
     unlabelled = facts["unlabelled_rows"]
     parts = [
-        counted(rows, "row") + (f" ({unlabelled:,} more have no label)" if unlabelled else ""),
+        *([counted(facts["recordings"], "recording")] if facts["recordings"] else []),
+        counted(rows, "window" if facts["signal"] else "row")
+        + (f" ({unlabelled:,} more have no label)" if unlabelled else ""),
         counted(len(features), "feature"),
         counted(len(classes), "class", "classes"),
         *([counted(facts["groups"], "group")] if facts["group"] else []),
         *(f"{count:,} by {name}" for name, count in facts["levels"].items()),
-        *([counted(facts["recording_count"], "recording")] if facts["recording"] else []),
     ]
     yield f"{source}: {', '.join(parts)}"
+    if signal := facts["signal"]:
+        yield (
+            "Windows of {window:,} samples every {stride:,}, at {rate:,g} Hz".format(**signal)
+            + f", of {', '.join(signal['channels'])}"
+        )
     digits = len(f"{max(classes.values()):,}")
     shares = {label: f"{count:{digits},} {count / rows:7.1%}" for label, count in classes.items()}
     yield from _section(f"Classes in {facts['label']}", shares)
+    yield from _section("Recordings", {f["name"]: _file(**f) for f in facts["recording_details"]})
     yield from _section("Features", {name: _feature(**about) for name, about in features.items()})
     yield from _section("Left out", facts["left_out"])
     yield ""
@@ -98,6 +121,13 @@ def _lines(source: str, facts: dict[str, Any]) -> Iterator[str]:
             subsequent_indent="    ",
             break_on_hyphens=False,
         )
+
+
+def _file(**about: Any) -> str:
+    if not about["windows"]:
+        return "left out"
+    said = "{windows:,} windows of {label}, {seconds:.4g} s at {rate:,g} Hz".format(**about)
+    return f"{said}, from {', '.join(about['variables'])}"
 
 
 def _feature(**about: Any) -> str:

@@ -11,6 +11,8 @@ from pydantic.fields import FieldInfo
 from drivebench.core.config.base import Flag, Settings
 from drivebench.core.config.base import column_names as column_names
 from drivebench.core.config.datasets import Reading, TableEntry
+from drivebench.core.config.entries import entry_class
+from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError
 
 TABLE_HELP = "a CSV, TSV, text, Excel, ARFF or Parquet file"
@@ -18,13 +20,16 @@ S = TypeVar("S", bound=Settings)
 
 
 def add_table_options(parser: ArgumentParser) -> None:
-    parser.add_argument("table", metavar="TABLE", help=TABLE_HELP)
-    add_options(parser, TableEntry)
+    parser.add_argument(
+        "table", metavar="TABLE", help=f"{TABLE_HELP}; or recordings' manifest or folder"
+    )
+    add_options(parser, RecordingsEntry)
 
 
 def table_from(args: Namespace) -> TableEntry:
     """The config's entry for the table. Its path is as the user typed it."""
-    return settings_from(args, TableEntry, path=str(args.table))
+    given = [name for name, value in vars(args).items() if value is not None]
+    return settings_from(args, entry_class(given), path=str(args.table))
 
 
 def add_reading_options(parser: ArgumentParser) -> None:

@@ -11,19 +11,15 @@ from drivebench.core.config.datasets import Blind, BuiltIn, TableEntry
 from drivebench.core.config.model import Config
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.recipe import import_path
+from drivebench.plan.recordings import is_recordings, load_survey, survey_file
 from drivebench.protocols.units import streams
 from drivebench.records.dataset import Dataset
 from drivebench.sources.builtin import BUILT_IN
 
 
 def load(entry: TableEntry | BuiltIn, config: Config) -> tuple[Dataset, Dataset | None]:
-    data, blind = _read(entry, config), None
-    if entry.blind and entry.blind.path:
-        from drivebench.sources.tables import read_like
-
-        assert isinstance(entry, TableEntry)
-        blind = read_like(Path(entry.blind.path), entry, data.info)
-    elif entry.blind:
+    data, blind = _read(entry, config)
+    if entry.blind and not blind:
         aside = _set_aside(data, entry.blind, config.seed)
         data, blind = data.take(np.flatnonzero(~aside)), data.take(np.flatnonzero(aside))
         if not blind.info.rows or len(np.unique(data.y)) < 2:
@@ -37,12 +33,20 @@ def load(entry: TableEntry | BuiltIn, config: Config) -> tuple[Dataset, Dataset 
     return data, blind
 
 
-def _read(entry: TableEntry | BuiltIn, config: Config) -> Dataset:
-    if isinstance(entry, TableEntry):
-        from drivebench.sources.tables import read_dataset
+def _read(entry: TableEntry | BuiltIn, config: Config) -> tuple[Dataset, Dataset | None]:
+    """The samples, and those of the blind set if it has files of its own."""
+    if is_recordings(entry):
+        from drivebench.represent.dataset import read_stored
 
-        return read_dataset(entry)
-    return import_path(BUILT_IN[entry.name])(entry.name, config, **entry.model_extra or {})
+        if not (surveyed := load_survey(survey_file(entry.name))).survey:
+            raise InputError(surveyed.problem)
+        return read_stored(surveyed.survey, surveyed.files)
+    if isinstance(entry, TableEntry):
+        from drivebench.sources.tables import read_dataset, read_like
+
+        data, second = read_dataset(entry), entry.blind and entry.blind.path
+        return data, read_like(Path(second), entry, data.info) if second else None
+    return import_path(BUILT_IN[entry.name])(entry.name, config, **entry.model_extra or {}), None
 
 
 def _set_aside(data: Dataset, blind: Blind, seed: int) -> np.ndarray:

@@ -7,9 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     ConfigDict,
-    Discriminator,
     Field,
-    Tag,
     field_validator,
 )
 from pydantic import model_validator as validator
@@ -137,14 +135,3 @@ class BuiltIn(Decisions):
     @classmethod
     def _from_name(cls, entry: Any) -> Any:
         return {"name": entry} if isinstance(entry, str) else entry
-
-
-def _kind(entry: Any) -> str:
-    is_table = isinstance(entry, dict) and not {"path", "label"}.isdisjoint(entry)
-    return "TableEntry" if is_table or isinstance(entry, TableEntry) else "BuiltIn"
-
-
-DatasetEntry = Annotated[
-    Annotated[TableEntry, Tag("TableEntry")] | Annotated[BuiltIn, Tag("BuiltIn")],
-    Discriminator(_kind),
-]
