@@ -43,7 +43,9 @@ def test_the_opening_names_the_best_model_on_unseen_recordings(drive):
     opening = text(page, "finding")
     assert opening.startswith("The finding Synthetic data.")
     assert re.search(rf"Pick {title}[^.]*{scaler.replace('minmax', 'min-max')}", opening)
-    assert f"Expect about {means['grouped'].max():.1%} accuracy on unseen recording" in opening
+    expected = results.table("choice")["score"].iloc[0]
+    assert expected <= means["grouped"].max() + 1e-9
+    assert f"Expect about {expected:.1%} accuracy on unseen recording" in opening
     assert "In shuffled folds" in opening
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from drivebench.compare.metrics import scores
+from drivebench.compare.metrics import confusion, fold_values
 from drivebench.core.recipe import Cell, Recipe
 from drivebench.evaluate.fit import Fitted, fit, with_params
 from drivebench.evaluate.folds import has_gaps
@@ -69,8 +69,18 @@ class Subject:
         """Given all of the fold's training rows, this is the model that the leaderboard scored."""
         return self.fit(fold, train if len(train.y) < len(self.folds[fold].train) else None)
 
-    def score(self, fitted: Fitted, test: Dataset) -> float:
-        return scores(test.y, fitted.pipeline.predict(test.X))[self.metric]
+    def counts(self, fitted: Fitted, test: Dataset) -> np.ndarray:
+        return confusion(test.y, fitted.pipeline.predict(test.X), len(self.data.info.classes))
+
+    def scored(self, table: pd.DataFrame, *by: str) -> pd.DataFrame:
+        """Turn the confusion matrices in `score` into scores, by the leaderboard's rule.
+
+        The rows that agree in the columns `by` are the folds of one trial.
+        """
+        values = pd.Series(np.nan, table.index)
+        for _, folds in table.dropna(subset="score").groupby(list(by))["score"]:
+            values[folds.index] = fold_values(np.stack(folds.tolist()), self.metric)
+        return table.assign(score=values)
 
 
 def some_rows(data: Dataset, most: int, seed: int) -> Dataset:

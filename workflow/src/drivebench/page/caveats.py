@@ -25,9 +25,9 @@ def marked(results: StudyResults, title: str) -> str:
 def unseen(results: StudyResults, protocol: str) -> str:
     """What a protocol's test rows stand for, to follow the word "on"."""
     info, method = results.run.info, results.run.study.splits[protocol].protocol
-    groups = (
-        f"unseen groups (by “{info.group}”)" if info.origin == "table" else f"unseen {info.group}s"
-    )
+    by = method.params.get("by", info.group)
+    is_noun = by == "recording" or (by == info.group and info.origin != "table")
+    groups = f"unseen {by}s" if is_noun else f"unseen groups (by “{by}”)"
     meanings = {
         "grouped": groups,
         "forward": "later data",

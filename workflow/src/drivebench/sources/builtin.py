@@ -4,7 +4,10 @@ Each is a function `(name, config, **settings) -> Dataset`. Its keyword argument
 the dataset's entry in the config may have, and its docstring's first line describes it.
 """
 
-RECORDINGS: dict[str, str] = {}
+RECORDINGS = {
+    "bearings": "drivebench.studies.bearings.data.load",
+    "synthetic_bearings": "drivebench.studies.bearings.synthetic.generate",
+}
 """These write raw files, and return a `RecordingsEntry` for them and fields of `DatasetInfo`."""
 BUILT_IN = {
     "sensorless": "drivebench.studies.sensorless.data.load",

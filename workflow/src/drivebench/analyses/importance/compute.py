@@ -8,7 +8,8 @@ from sklearn.pipeline import Pipeline
 
 from drivebench.analyses.columns import model_columns
 from drivebench.analyses.subject import Subject, some_rows
-from drivebench.compare.metrics import scores
+from drivebench.compare.measures import MEASURES
+from drivebench.compare.metrics import confusion, fold_counts, is_pooled
 from drivebench.evaluate.fit import Fitted
 from drivebench.records.dataset import Dataset
 
@@ -25,9 +26,18 @@ def importance(
 
     A feature's `twin` is the one most correlated with it, which can stand in for it.
     """
+    known = fold_counts(subject.result, len(subject.data.info.classes))
+    score, pooled = (
+        MEASURES[subject.metric].score,
+        is_pooled(known) and subject.metric != "accuracy",
+    )
 
     def scorer(pipeline: Pipeline, X: pd.DataFrame, y: np.ndarray) -> float:
-        return scores(y, pipeline.predict(X))[subject.metric]
+        """Where the leaderboard pools the folds, the loss is this fold's part in the pooled one."""
+        own = confusion(y, pipeline.predict(X), known.shape[1]) * known[fold].sum() / len(y)
+        return float(
+            len(known) * score(known.sum(axis=0) - known[fold] + own) if pooled else score(own)
+        )
 
     tables, seed = [], subject.recipe.seed
     for fold, train, test in subject.samples(folds, train_rows, test_rows):

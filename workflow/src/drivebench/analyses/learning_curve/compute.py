@@ -6,7 +6,7 @@ import pandas as pd
 from pydantic import Field, PositiveInt
 
 from drivebench.analyses.subject import Subject, some_rows
-from drivebench.compare.metrics import fold_scores
+from drivebench.compare.metrics import fold_counts
 from drivebench.models.fast.support import working_time
 from drivebench.records.dataset import Dataset
 
@@ -28,7 +28,7 @@ def learning_curve(
     A share is skipped if it leaves some fold fewer than two rows for each class.
     """
     rows, seed = [], subject.recipe.seed
-    chosen, whole = subject.some_folds(folds), fold_scores(subject.result)
+    chosen, whole = subject.some_folds(folds), fold_counts(subject.result)
     fewest = min(len(subject.folds[fold].train) for fold in chosen)
     usable = [s for s in sorted(set(shares)) if s * fewest >= 2 * len(subject.data.info.classes)]
     for fold in chosen:
@@ -40,8 +40,8 @@ def learning_curve(
             rows.append({"fold": fold, **sizes, **_point(subject, fold, part, tested)})
         sizes = {"share": 1.0, "n_train": len(train.y), "n_test": len(test.y)}
         known = subject.result.folds[fold].model_dump()
-        rows.append({"fold": fold, **sizes, **known, "score": whole[fold][subject.metric]})
-    table = pd.DataFrame(rows, columns=_COLUMNS + _MEASURED)
+        rows.append({"fold": fold, **sizes, **known, "score": whole[fold]})
+    table = subject.scored(pd.DataFrame(rows, columns=_COLUMNS + _MEASURED), "share")
     return table.astype({"cause": "str", "converged": "boolean"})
 
 
@@ -49,7 +49,7 @@ def _point(subject: Subject, fold: int, train: Dataset, test: Dataset) -> dict[s
     try:
         fitted = subject.fit(fold, train)
         start = working_time()
-        value = subject.score(fitted, test)
+        value = subject.counts(fitted, test)
     except ValueError as refusal:  # such as kNN with fewer rows than neighbours
         return {"status": "failed", "cause": " ".join(str(refusal).split())}
     return fitted.outcome.model_dump() | {"score": value, "predict_seconds": working_time() - start}

@@ -39,9 +39,10 @@ def robustness(
             misled = subject.fit(fold, mislabelled(train, share, seed + fold)) if share else clean
             trials.append(("wrong_labels", share, misled, test))
         for kind, level, fitted, tested in trials:
-            outcome = subject.score(fitted, tested), fitted.outcome.converged
+            outcome = subject.counts(fitted, tested), fitted.outcome.converged
             rows.append((fold, kind, float(level), len(train.y), *outcome))
-    return pd.DataFrame(rows, columns=["fold", "kind", "level", "n_train", "score", "converged"])
+    table = pd.DataFrame(rows, columns=["fold", "kind", "level", "n_train", "score", "converged"])
+    return subject.scored(table, "kind", "level")
 
 
 def with_noise(test: Dataset, train: Dataset, level: float, seed: int) -> Dataset:

@@ -11,6 +11,7 @@ from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Link, Table
 from drivebench.page.names import Names
 from drivebench.records.results import StudyResults
+from drivebench.summary.expectation import expectations, title
 
 TITLE = "The best model for each dataset"
 ORDER = 0
@@ -23,7 +24,7 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
     frame.insert(3, "95% interval", low)
     if not frame["Notes"].any():
         del frame["Notes"]
-    caption = "Each name leads to the dataset's report. The score is that of its best model."
+    caption = "Each name leads to the dataset's report. The score is what to expect of its pick."
     shown = {"95% interval": list(map(words.span, low, high))}
     yield Table("datasets", frame, caption, shown=shown, csv=csv, most=len(frame))
 
@@ -35,16 +36,18 @@ def _row(results: StudyResults) -> dict[str, Any]:
     notes = caveats.nature(info)
     if failed := (results.leaderboard["status"] != "ok").sum():
         notes.append(f"{words.counted(failed, 'cell')} did not finish")
-    if len(best) and best["verdict"] != "leader":
-        notes.append("no better than the baseline")
+    found = expectations(results)[:1]
+    expected = found[0].row if found else {"score": best.get(study.metric), "metric": study.metric}
+    notes += ["shuffled windows leak" for each in found if each.leaks]
+    notes += ["not clearly better than guessing" for each in found if not each.beats_guessing]
     notes += dict.fromkeys(each.code for each in info.warnings if each.code in caveats.LEAKS)
     return {
         "Dataset": Link(study.name, quote(f"{study.name}.html")),
-        "Score": best.get(study.metric, float("nan")),
+        "Score": expected["score"] if len(best) else float("nan"),
         "Best model": names.model(lookup.cell_of(best)) if len(best) else "none succeeded",
-        "Scored by": f"{names.metric}, {names.protocols[study.protocol]}",
+        "Scored by": f"{title(expected['metric'])}, {names.protocols[study.protocol]}",
         "Rows": info.rows,
         "Notes": ", ".join(notes),
-        "low": best.get(f"{study.metric}_low", float("nan")),
-        "high": best.get(f"{study.metric}_high", float("nan")),
+        "low": expected.get("low", float("nan")),
+        "high": expected.get("high", float("nan")),
     }

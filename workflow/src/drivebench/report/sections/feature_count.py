@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from drivebench.compare.folds import ALPHA, compare
+from drivebench.compare.evidence import ALPHA
+from drivebench.compare.folds import compare
+from drivebench.compare.metrics import fold_counts, fold_values
 from drivebench.core import words
 from drivebench.core.recipe import Cell
 from drivebench.page import caveats, lookup
@@ -81,7 +83,4 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
 
 
 def _fold_scores(results: StudyResults, cell: Cell) -> np.ndarray:
-    """Centred on the leaderboard's score, which differs from their mean where it is pooled."""
-    metric = results.run.study.metric
-    folds = lookup.rows_of(results.metrics, cell)[metric].to_numpy()
-    return folds - folds.mean() + lookup.rows_of(results.leaderboard, cell)[metric].iloc[0]
+    return fold_values(fold_counts(results.record(cell)), results.run.study.metric)

@@ -1,1 +1,0 @@
-from drivebench.page.matrices import confusion_matrix, shaded  # noqa: F401
