@@ -36,14 +36,15 @@ def drawn(chances, seed=0):
     return (np.random.default_rng(seed).random((len(chances), 1)) > chances.cumsum(1)).sum(axis=1)
 
 
-def test_with_two_classes_the_rule_is_platts_sigmoid_and_the_textbook_threshold():
+def test_with_two_classes_the_rule_is_a_weighted_sigmoid_and_the_textbook_threshold():
     values, truth = margins()
-    platt = LogisticRegression(C=1e6, tol=1e-8).fit(values[:, 1:], truth)
+    platt = LogisticRegression(C=1e6, tol=1e-8, class_weight={1: 20}).fit(values[:, 1:], truth)
+    expected = expit(platt.decision_function(values[:, 1:]) - np.log(20))
 
     rule = Rule.fit(held_out(values, truth, "decision"), MISS_20)
 
     chances = rule.chances(values)
-    np.testing.assert_allclose(chances, platt.predict_proba(values[:, 1:]), atol=0.005)
+    np.testing.assert_allclose(chances[:, 1], expected, atol=0.005)
     np.testing.assert_array_equal(rule.choose(chances), chances[:, 1] > 1 / 21)
 
 

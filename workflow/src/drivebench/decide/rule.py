@@ -14,6 +14,7 @@ Costs = list[list[float]] | None
 LOWEST_FLOOR = 1e-6
 PRIOR = 0.05
 """Pulls the calibration towards changing nothing. It matters only if mistakes are very few."""
+MOST_WEIGHT = 100
 MOST_PER_CLASS = 2000
 """A larger class is calibrated on this many rows, weighted to stand for all of them."""
 
@@ -44,7 +45,7 @@ class Rule(BaseModel):
         # A class that a fold never trained on has no decision value to calibrate.
         usable = np.isfinite(z[np.arange(len(z)), held.truth])
         if usable.any():
-            rule.scale, *rule.offsets = _calibration(z[usable], held.truth[usable]).tolist()
+            rule.scale, *rule.offsets = _calibration(z[usable], held.truth[usable], costs)
         return rule
 
     @property
@@ -84,16 +85,23 @@ def mean_cost(held: HeldOut, costs: list[list[float]]) -> float:
     return float(np.array(costs)[held.truth, cross_fitted(held, costs)[0]].mean())
 
 
-def _calibration(z: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """The scale and the offsets of greatest likelihood."""
+def _calibration(z: np.ndarray, truth: np.ndarray, costs: list[list[float]]) -> list[float]:
+    """The scale and the offsets of greatest likelihood.
+
+    Each class weighs as much as its dearest mistake, which the offsets then undo. Where no sigmoid
+    fits a model's values everywhere, it so fits them where the decision falls.
+    """
+    stake = (np.max(costs, axis=1) / np.max(costs)).clip(1 / MOST_WEIGHT)
+    stake /= stake[truth].mean()
     classes = [np.flatnonzero(truth == each) for each in np.unique(truth)]
     rows = np.concatenate([own[:: -(-len(own) // MOST_PER_CLASS)] for own in classes])
     weights = np.bincount(truth)[truth[rows]] / np.bincount(truth[rows])[truth[rows]]
+    weights *= stake[truth[rows]]
     z, wanted = z[rows], one_hot(truth[rows], z.shape[1])
     barred = np.where(np.isfinite(z), 0, -1e9)
     z = np.where(np.isfinite(z), z - z.max(axis=1, keepdims=True), 0)
     size = max(1.0, z.std())  # decision values come in any size
-    z, start = z / size, np.r_[min(size, 5), np.zeros(z.shape[1])]
+    z, start = z / size, np.r_[min(size, 5), np.log(stake)]
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         logs, away = log_softmax(point[0] * z + point[1:] + barred, axis=1), point - start
@@ -104,4 +112,4 @@ def _calibration(z: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
     bounds = [(1e-9, None), *[(None, None)] * z.shape[1]]
     best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
-    return np.r_[best[0] / size, best[1:]]
+    return np.r_[best[0] / size, best[1:] - np.log(stake)].tolist()

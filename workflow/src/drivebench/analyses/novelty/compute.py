@@ -7,7 +7,6 @@ import pandas as pd
 from pydantic import PositiveInt
 from sklearn.metrics import roc_auc_score
 
-from drivebench.analyses.sampling import some_folds
 from drivebench.analyses.subject import Subject
 from drivebench.decide.novelty import Detector, threshold
 
@@ -21,7 +20,7 @@ def novelty(
     data, rows = subject.data, []
     largest = np.argsort(-np.bincount(data.y), kind="stable")[:most_classes]
     for left_out in np.sort(largest) if data.info.features else ():
-        if not (parts := list(_scored(subject, left_out, some_folds(subject, folds)))):
+        if not (parts := list(_scored(subject, left_out, subject.some_folds(folds)))):
             continue
         lines = _flagged(pd.concat(parts, ignore_index=True))
         units = {"row": lines}
