@@ -8,8 +8,8 @@ import pytest
 from scipy.stats import cauchy
 
 from drivebench.analyses.histograms.compute import histograms
+from drivebench.analyses.histograms.figure import class_histograms
 from drivebench.analyses.histograms.tube import tube_edges
-from drivebench.report.figures.histograms import class_histograms
 from explaining_cases import dataset, subject
 
 

@@ -20,7 +20,7 @@ def write_report(results: StudyResults, path: Path) -> None:
     """Write a dataset's page, and its figures and tables into the folder of the same name."""
     info = results.run.info
     facts = [
-        words.counted(info.rows, "row"),
+        words.counted(info.rows, "window" if info.signal else "row"),
         words.counted(len(info.features), "feature"),
         words.counted(len(info.classes), "class", "classes"),
         results.run.created[:10],

@@ -21,7 +21,7 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
     frame = pd.DataFrame(map(_row, studies))
     csv = frame.assign(Dataset=frame["Dataset"].map(str))
     low, high = frame.pop("low"), frame.pop("high")
-    frame.insert(3, "95% interval", low)
+    frame.insert(2, "95% interval", low)
     if not frame["Notes"].any():
         del frame["Notes"]
     caption = "Each name leads to the dataset's report. The score is what to expect of its pick."

@@ -19,6 +19,13 @@ _BEARS_ON_SCORES = {
     "rare-class",
     "few-groups",
     "class-in-one-group",
+    "late-class",
+    "blind-overlap",
+    "opposed-folds",
+    "sentinel-value",
+    "confounded",
+    "duplicate-recording",
+    "single-recording",
 }
 
 

@@ -49,7 +49,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     if off := [name for name in ("robustness", "learning_curve") if name not in asked]:
         yield Note(
             f"Some criteria need more training and were not measured. Add {words.listed(off)} "
-            "to the list `analyses` in the config."
+            "to --analyses, or to the list of that name in the config."
         )
     if len(models) > 1:
         yield Gallery(list(_costs(results, models)))
@@ -188,8 +188,8 @@ def _costs(results: StudyResults, models: pd.DataFrame) -> Iterator[Figure]:
             f"score-against-{noun}-time",
             figure,
             f"Each model's {names.metric} against its {noun} time.",
-            f"No model is both faster in {noun} and better than a ringed one, leaving aside "
-            f"how uncertain the scores are: {who}.{caveats.engines(results, timed)}",
+            f"Ringed: {who}. No other model is both faster in {noun} and better, though the "
+            f"scores are uncertain.{caveats.engines(results, timed)}",
         )
 
 

@@ -65,6 +65,8 @@ def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
             "Label": f"{info.label}: {len(sizes):,} classes, each of {each} rows",
             "Healthy class": info.healthy or "",
             "Groups": ". ".join(filter(None, [info.group, info.group_note])),
+            "Further groups": ", ".join(info.levels),
+            "Recordings": info.recording or "",
             "Time": info.time or "",
             "Best accuracy possible": "" if best is None else words.score(best),
         }
