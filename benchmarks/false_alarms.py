@@ -2,9 +2,11 @@
 
 Each line draws many datasets, on which 15 equal models compete (see simulated.py). It is judged by
 drivebench's own functions, and by the fold-based t-tests of the first release for comparison.
+Power is measured on every fourth dataset.
 """
 
 import argparse
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +30,6 @@ ROPE, SIGNAL, RARE_SIGNAL, HANDICAPS = 0.01, 0.8, 2.0, (0.05, 0.10)
 DESIGNS = {
     "shuffled": Design("shuffled"),
     "shuffled, 5 repeats": Design("shuffled", repeats=5),
-    "shuffled, 1,000 rows": Design("shuffled", 1000),
     "holdout": Design("holdout"),
     "holdout, 5 repeats": Design("holdout", repeats=5),
     "4 groups": Design("grouped", groups=4),
@@ -110,7 +111,7 @@ class Trial:
         return Judgement(leader, own.mean(), *ends, worse[:-1], worse[-1])
 
 
-def outcomes(design: Design, learner: Learner, random: np.random.Generator) -> dict:
+def outcomes(design: Design, learner: Learner, random: np.random.Generator, power: bool) -> dict:
     """What each method makes of one dataset, of its handicapped twin, and of one of pure noise."""
     signal = RARE_SIGNAL if design.rare else SIGNAL
     study, found, truths = simulated.draw(design, signal, random), {}, {}
@@ -145,7 +146,7 @@ def outcomes(design: Design, learner: Learner, random: np.random.Generator) -> d
     blind, guesses = Trial(design, noise), simulated.predict(noise, learner)
     for method in (Trial.before, Trial.now):
         row = found["accuracy", method.__name__]
-        caught = method(trial, named, MEASURES["accuracy"]).worse[-2:]
+        caught = method(trial, named, MEASURES["accuracy"]).worse[-2:] if power else [np.nan] * 2
         row |= {f"finds {gap:.2f}": each for gap, each in zip(HANDICAPS, caught, strict=True)}
         judged = method(blind, guesses, MEASURES["accuracy"])
         row |= {"noise error": judged.score - 0.5, "noise wins": judged.beats_chance}
@@ -161,7 +162,8 @@ def main() -> None:
     for name, design in DESIGNS.items():
         for title, learner in LEARNERS.items() if options.only in name else []:
             random = np.random.default_rng([options.seed, *name.encode()])
-            trials = [outcomes(design, learner, random) for _ in range(options.trials)]
+            trials = [outcomes(design, learner, random, n % 4 == 0) for n in range(options.trials)]
+            print(f"{name}, {title}: done", file=sys.stderr)
             for key in trials[0]:
                 lines[name, title, *key] = (
                     pd.DataFrame(each[key] for each in trials).astype(float).mean()

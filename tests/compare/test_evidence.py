@@ -55,6 +55,15 @@ def test_two_models_get_the_paired_t_test_on_the_groups_with_its_variance_double
     assert against_leader(ranked(y, named, group), 0.01).p_value == pytest.approx([expected])
 
 
+def test_groups_that_are_hard_for_all_of_many_classes_widen_the_interval_on_both_sides():
+    y, group = np.arange(13_200) % 11, np.arange(13_200) // 1100
+    right = np.random.default_rng(0).random(len(y)) < np.linspace(0.63, 0.96, 12)[group]
+    model = ranked(y, np.where(right, y, (y + 1) % 11), group)
+    plain = stats.ttest_1samp(right.reshape(12, -1).mean(axis=1), 0).confidence_interval()
+    assert plain.low - 0.05 < model.low < plain.low
+    assert plain.high < model.high < plain.high + 0.03
+
+
 def test_five_faults_that_are_all_found_prove_little():
     y = (np.arange(1000) % 200 == 0).astype(int)
     wilson = stats.binomtest(5, 5).proportion_ci(method="wilson").low
@@ -133,7 +142,7 @@ def test_a_cost_is_judged_like_a_score_upside_down():
 
 
 def test_the_correction_is_that_of_plain_bootstrap_bias_corrected_cross_validation(monkeypatch):
-    monkeypatch.setattr(choice, "LUCK", 1)
+    monkeypatch.setattr(choice, "LUCK", (1, 1))
     y, random = np.arange(200) % 2, np.random.default_rng(1)
     named = answers(y, np.linspace(0.6, 0.8, 15))
     hits, left_out = named == y, []

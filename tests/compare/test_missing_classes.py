@@ -47,6 +47,23 @@ def test_scores_are_pooled_where_folds_test_healthy_rows_alone(run, tmp_path):
     assert "all folds together" in (tmp_path / "t.html").read_text()
 
 
+def test_analyses_pool_the_folds_as_the_leaderboard_does(run):
+    results = run(
+        **recordings(*[0] * 20, 1, 1),
+        protocols=["grouped"],
+        splits={"folds": 5},
+        classifiers=["lda"],
+        ranking={"metric": "mcc"},
+        analyses=["learning_curve", "robustness", "importance"],
+        hyperparameters={"robustness": {"noise": [1], "wrong_labels": []}},
+    )
+    score = results.leaderboard["mcc"].iloc[0]
+    assert score > 0.6  # a mean of the folds cannot pass 0.4
+    for name, whole in {"learning_curve": "share == 1", "robustness": "level == 0"}.items():
+        assert results.table(name).query(whole)["score"].mean() == pytest.approx(score)
+    assert results.table("importance").query("feature == 'a'")["permutation"].mean() >= 0
+
+
 def test_a_past_without_faults_fails_no_model(run):
     moment = np.arange(240)
     results = run(

@@ -9,8 +9,13 @@ from scipy import special
 from drivebench.compare.evidence import ALPHA, Evidence
 from drivebench.compare.measures import Measure
 
-DRAWS = 2000
-LUCK = 2.0
+DRAWS = 1000
+LUCK = (1.5, 3.0)
+"""How many times a winner gives back its luck in a resample: at the least, and among equals.
+
+Once would be right for independent units. Folds that share training rows add luck that resampling
+cannot see. benchmarks/false_alarms.py measures the error that remains.
+"""
 
 
 class Expected(NamedTuple):
@@ -28,11 +33,15 @@ def expect(models: Evidence, contenders: np.ndarray, measure: Measure) -> Expect
     """
     luck = _luck(models)
     winner = (models.score + luck).argmax(axis=1)
-    corrected = np.mean(models.score[winner] - LUCK * luck[np.arange(DRAWS), winner])
+    # 1 if luck alone can explain how far apart the scores lie, and near 0 if they lie far apart.
+    alike = min(1, LUCK[1] * luck.var(axis=1).mean() / (models.score.var() + 1e-18))
+    times = LUCK[0] + (LUCK[1] - LUCK[0]) * alike**2
+    corrected = np.mean(models.score[winner] - times * luck[np.arange(DRAWS), winner])
     corrected = min(models.score[0], max(corrected, models.score[contenders].mean()))
-    shift = models.score[0] - corrected
-    high = max(models.high[0] - shift / 2, models.shuffled[0])
-    ends = measure.sign * np.array([corrected, models.low[0] - shift / 2, high])
+    # The correction is itself uncertain, so the leader's own interval moves only half as far.
+    shift = (models.score[0] - corrected) / 2
+    high = max(models.high[0] - shift, models.shuffled[0])
+    ends = measure.sign * np.array([corrected, models.low[0] - shift, high])
     score, *limits = ends.clip(measure.lowest, measure.highest).tolist()
     return Expected(score, *sorted(limits))
 

@@ -58,9 +58,10 @@ class Evidence(NamedTuple):
 
 
 def weigh(tally: Tally, measure: Measure, inflation: float = SHARED_TRAINING) -> Evidence:
-    """The interval joins Wilson's intervals for the recall of each class (Zou and Donner 2008).
+    """The interval is the wider, on each side, of two.
 
-    Each class counts for as many independent rows as would give the jackknife's variance.
+    One is Wilson's, for as many independent rows as would give the jackknife's variance. The other
+    joins the intervals of each class's recall (Zou and Donner 2008), and counts for small classes.
     """
 
     def score(counts: np.ndarray) -> np.ndarray:
@@ -80,13 +81,16 @@ def weigh(tally: Tally, measure: Measure, inflation: float = SHARED_TRAINING) ->
     scatter = hits * (rows - hits) / rows
     of_rows, of_units = (step**2 * scatter).sum(axis=1), (influence**2).sum(axis=1)
     row_share = np.where(of_units > of_rows + 1e-18, of_rows / np.maximum(of_units, 1e-18), 1)
-    effect = np.maximum(1, share(of_units * 1e9, of_rows * 1e9))[:, None]
     clump = share(bands @ tally.clump, bands.sum(axis=1))
-    ends = wilson(hits, rows, inflation * effect, clump, influence.shape[1])
+    ends = wilson(hits, rows, inflation, clump, influence.shape[1])
     moves = np.array([change(end * rows - hits) for end in ends])
     low = value - np.linalg.norm(moves.min(axis=0).clip(max=0), axis=1)
     high = value + np.linalg.norm(moves.max(axis=0).clip(min=0), axis=1)
     bounds = sorted([measure.sign * measure.lowest, measure.sign * measure.highest])
+    half = special.stdtrit(max(1, influence.shape[1] - 1), 1 - ALPHA / 2) * np.sqrt(
+        inflation * of_units
+    )
+    below, above = _within(value, half, *bounds)
 
     named = margins(whole)[2] / rows.sum(axis=1, keepdims=True)
     guess = _guess(whole, named, score)
@@ -95,12 +99,12 @@ def weigh(tally: Tally, measure: Measure, inflation: float = SHARED_TRAINING) ->
     counted = (step**2 * np.abs(hits - margins(blind)[0] @ bands.T)).sum(axis=1)
     return Evidence(
         value,
-        low.clip(*bounds),
-        high.clip(*bounds),
+        np.minimum(low, below).clip(*bounds),
+        np.maximum(high, above).clip(*bounds),
         influence,
         hits,
         step,
-        (step**2 / (scatter + 1)).sum(axis=1),
+        (step**2 / (scatter + 1)).max(axis=1),
         row_share,
         score(_guessed(whole[:, None], named)[:, 0]),
         score(blind),
@@ -126,7 +130,7 @@ def recall_intervals(tally: Tally) -> tuple[np.ndarray, np.ndarray]:
 def wilson(
     hits: np.ndarray,
     rows: np.ndarray,
-    effect: np.ndarray,
+    effect: np.ndarray | float,
     clump: np.ndarray,
     units: np.ndarray | int,
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -142,6 +146,13 @@ def wilson(
     return ((centre - half) / (rows + square)).clip(0, 1), ((centre + half) / (rows + square)).clip(
         0, 1
     )
+
+
+def _within(value: np.ndarray, half: np.ndarray, lowest: float, highest: float) -> np.ndarray:
+    """The ends of `value ± half`, bent away from the nearer limit as Wilson's interval is."""
+    pull = half**2 / np.maximum((value - lowest) * (highest - value), 1e-12)
+    reach = np.hypot(half, pull * (highest - lowest) / 2) * [[-1], [1]]
+    return (value + pull * (lowest + highest) / 2 + reach) / (1 + pull)
 
 
 def _pull(left_out: np.ndarray) -> np.ndarray:
@@ -181,4 +192,5 @@ def _guess(
 
 
 def _guessed(counts: np.ndarray, guess: np.ndarray) -> np.ndarray:
-    return margins(counts)[1][..., None] * guess[:, None, None]
+    rows = margins(counts)[1][..., None]
+    return np.multiply(rows, guess[:, None, None], out=np.empty_like(counts))

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-ALPHA = 0.05
 _ROUNDING = 1e-12
 
 

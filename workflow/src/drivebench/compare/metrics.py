@@ -66,7 +66,3 @@ def mean_score(result: CellResult, metric: str) -> float:
     if result.failure:
         return float("nan")
     return round(float(fold_values(fold_counts(result), metric).mean()), 12)
-
-
-def fold_scores(result: CellResult) -> list[dict[str, float]]:
-    return [{n: float(m.score(c)) for n, m in MEASURES.items()} for c in fold_counts(result)]

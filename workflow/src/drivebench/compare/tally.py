@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 MOST_UNITS, MOST_COUNTS = 200, 500_000
 _SEED = 48_271
@@ -30,21 +31,22 @@ class Units:
         self.of_row, self.classes = of_row, classes
         label = np.zeros(of_row.max() + 1, int)
         label[of_row] = y
-        self.bundles = min(len(label), MOST_UNITS, max(12, MOST_COUNTS // classes**2))
+        bundles = min(len(label), MOST_UNITS, max(12, MOST_COUNTS // classes**2))
         order = np.lexsort((np.random.default_rng(_SEED).random(len(label)), label))
-        self.bundle = (np.argsort(order) % self.bundles)[of_row]
+        self.bundle = (np.argsort(order) % bundles)[of_row]
 
     def tally(
         self, rows: np.ndarray, truth: np.ndarray, predictions: np.ndarray, weights: np.ndarray
     ) -> Tally:
         """`predictions` has a line for each model. A row that is tested again adds no weight."""
-        classes, size = self.classes, self.bundles * self.classes**2
-        times = np.bincount(rows)
+        classes, times = self.classes, np.bincount(rows)
         weights = weights * np.count_nonzero(times) / weights.sum()
-        place = (self.bundle[rows] * classes + truth) * classes
-        counts = np.array([np.bincount(place + each, weights, size) for each in predictions])
-        counts = counts.reshape(-1, self.bundles, classes, classes)
-        counts = counts[:, np.bincount(self.bundle[rows], minlength=self.bundles) > 0]
+        bundle, tested = pd.factorize(self.bundle[rows], sort=True)
+        shape = classes, classes, len(tested)
+        places = (truth * classes + predictions) * len(tested) + bundle
+        counts = np.array([np.bincount(each, weights, np.prod(shape)) for each in places])
+        # Bundles stay last in memory, where sums over a few classes are several times quicker.
+        counts = np.moveaxis(counts.reshape(-1, *shape), -1, 1)
         unit, once = self.of_row[rows], 1 / times[rows]
         units = np.count_nonzero(np.bincount(unit))
         if units == np.count_nonzero(times):

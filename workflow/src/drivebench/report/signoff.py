@@ -74,6 +74,8 @@ def groups(found: Expectation) -> dict[str, str]:
 
 def narrower(found: Expectation) -> str:
     row, units = found.row, UNITS[found.row["unit"]]
+    if row["unit"] == "group":
+        units = caveats.unseen(found.results, row["protocol"]).removeprefix("unseen ")
     if pd.notna(row["withheld"]):
         short = row["units"] < FEWEST_UNITS
         return f"A range needs {FEWEST_UNITS} {units} at the very least." * bool(short)
@@ -90,7 +92,7 @@ def narrower(found: Expectation) -> str:
 
 
 def risks(found: Expectation) -> Iterator[str]:
-    results, names = found.results, Names(found.results.run.study)
+    results = found.results
     info, protocol = results.run.info, found.cell.protocol
     if caveats.is_random(results, protocol) and (info.group or info.recording):
         better = "grouped" if info.group else "by_recording"
@@ -108,16 +110,16 @@ def risks(found: Expectation) -> Iterator[str]:
             "The tested recordings may come from the same machines as the training ones. For a "
             "new machine, name the machines with --group."
         )
-    yield from _untested(results, names, found)
     yield from _unconverged(results, found)
     codes = {notice.code for notice in info.warnings}
     yield from (text for code, text in _RISKS.items() if code in codes)
     yield "New data comes from other kinds of machine, sensor, load or fault than these."
 
 
-def _untested(results: StudyResults, names: Names, found: Expectation) -> Iterator[str]:
+def untested(found: Expectation) -> str:
     """The best model of a random protocol that the deciding protocol never ran."""
-    study = results.run.study
+    results, study = found.results, found.results.run.study
+    names = Names(study)
     tested = results.leaderboard[results.leaderboard["protocol"] == study.protocol]
     known = set(map(tuple, tested[lookup.MODEL].to_numpy()))
     for protocol in study.splits:
@@ -130,12 +132,12 @@ def _untested(results: StudyResults, names: Names, found: Expectation) -> Iterat
         better = board.loc[absent].loc[lambda rows, bar=own[study.metric]: rows[study.metric] > bar]
         if len(better):
             best = better.loc[better[study.metric].idxmax()]
-            yield (
+            return (
                 f"{capital(names.phrase(lookup.cell_of(best)))} looks better, with "
                 f"{words.score(best[study.metric], study.metric)} {names.under(protocol)}, but was "
                 f"never tested on {caveats.unseen(results, study.protocol)}."
             )
-            return
+    return ""
 
 
 def _unconverged(results: StudyResults, found: Expectation) -> Iterator[str]:
@@ -149,7 +151,7 @@ def _unconverged(results: StudyResults, found: Expectation) -> Iterator[str]:
     setting = f"hyperparameters.{found.cell.classifier.removesuffix('_tuned')}.{key}"
     scale = "scale the features (--scalers standard) or " * unscaled
     yield (
-        f"Its training stopped before converging in {row['folds_unconverged']} of "
+        f"The pick's training stopped before converging in {row['folds_unconverged']} of "
         f"{words.counted(row['folds'], 'fold')}, so a fully trained model may score differently. "
         f"To let it finish, {scale}raise {setting}{now} in the config."
     )

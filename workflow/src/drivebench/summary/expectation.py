@@ -95,7 +95,7 @@ class Expectation:
         if pd.notna(self.row["withheld"]):
             return str(self.row["withheld"])
         low, high = map(self.show, self.row[["low", "high"]])
-        return f"The average lies between {low} and {high}, with 95% confidence."
+        return f"The long-run average lies between {low} and {high}, with 95% confidence."
 
     def allowance(self) -> str:
         """Nothing if there was no choice, or if it changed nothing that shows."""

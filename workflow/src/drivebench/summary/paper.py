@@ -13,7 +13,7 @@ from drivebench.page import caveats
 from drivebench.page.names import Names, capital
 from drivebench.records.results import StudyResults
 from drivebench.summary.choice import UNITS
-from drivebench.summary.expectation import expectations, ranking_measure, title
+from drivebench.summary.expectation import COST, expectations, ranking_measure, title
 
 _LATEX = LATEX_ESCAPE_RULES | {"|": r"\textbar{}", "“": "``", "”": "''", "[": "{[}"}
 
@@ -54,13 +54,14 @@ def methods(results: StudyResults) -> str:
     if failed := (models["status"] != "ok").sum():
         text += f" {words.counted(failed, 'model')} did not finish every fold."
     for found in expectations(results)[:1]:
-        margin = run.config.ranking.rope
+        margin = f"{run.config.ranking.rope:g}"
+        margin += " cheapest mistakes a row" * (found.row["metric"] == COST)
         text += (
             f" Variances come from a jackknife over the {found.units} held out, doubled because "
             "folds share training data, and intervals are Wilson intervals on the effective sample "
             "size. A model was called worse than the leader at a family-wise error rate of 5%, by "
             "Holm's correction over all pairs or by elimination from a model confidence set "
-            f"(Hansen et al. 2011), and equivalent if within {margin:g} of it with 95% probability."
+            f"(Hansen et al. 2011), and equivalent if within {margin} of it with 95% probability."
             " To allow for choosing the best model, the choice was repeated on resamples of the "
             f"{UNITS[found.row['unit']]}, following Tsamardinos et al. (2018). For "
             f"{names.phrase(found.cell)}, this gives {found.amount()}, against "

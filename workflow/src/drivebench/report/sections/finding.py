@@ -96,7 +96,8 @@ def _pick(
         facts["Guessing"] += " These tests cannot rule out that the model does no better."
     facts |= {capital(title(each.row["metric"])): each.beside(first) for each in others}
     facts["Weakest class"] = signoff.weakest_class(first)
-    yield Facts(facts | signoff.groups(first) | {"A narrower range": signoff.narrower(first)})
+    facts |= signoff.groups(first) | {"A narrower range": signoff.narrower(first)}
+    yield Facts(facts | {"Not compared": signoff.untested(first)})
     yield Heading("What would make this number wrong")
     yield Items(list(signoff.risks(first)))
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.core import words
+from drivebench.core.config.decisions import stakes_of
 from drivebench.core.names import BASELINE
+from drivebench.decide.costs import cost_measure
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Facts, Paragraph, Table
 from drivebench.page.names import Names, capital
@@ -41,7 +43,10 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 def _margin(results: StudyResults) -> str:
     rope, measure = results.run.config.ranking.rope, ranking_measure(results)
-    return f"{rope * 1000:g}" if measure == COST else words.margin(rope, measure)
+    costs = stakes_of(results.run.config, results.run.info).costs
+    if measure == COST and costs:
+        return f"{rope * cost_measure(costs).unit:g}"
+    return words.margin(rope, measure)
 
 
 def _certainty(results: StudyResults, names: Names) -> Iterator[Paragraph]:
