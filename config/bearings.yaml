@@ -11,3 +11,7 @@ extra_cells: []
 analyses: []
 
 ranking: {metric: balanced_accuracy}
+
+# A quarter of the paper's features and dilations, which keeps the study short.
+hyperparameters:
+  minirocket: {n_features: 2520, max_dilations: 8}
