@@ -98,3 +98,9 @@ def test_export_from_old_results_gives_the_same_model_and_the_logged_one_loads(s
     new = pd.read_csv(stored / "new.csv")
     assert_as_released(logged.predict(new, params={"probabilities": True}), expected)
     assert list(logged.predict(new)) == list(pd.read_csv(expected)["prediction"])
+
+
+def test_an_old_model_can_be_explained(stored):
+    hot = pd.DataFrame({"vibration": [3], "oil": "mineral", "temperature": 80, "speed": 1450})
+    lines = drivebench.load_model(stored / "models/standard-all-logreg.model").explain(hot)
+    assert list(lines.loc[0, ["prediction", "feature"]]) == ["überhitzt", "temperature"]

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from drivebench.cli.notices import plain_warnings
 from drivebench.cli.predict import add_inputs, inputs_from
-from drivebench.core.words import counted, listed
+from drivebench.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,9 +81,10 @@ def _text(row: dict[str, Any]) -> Iterator[str]:
 def _beside(value: Any, healthy: dict[str, float] | list[str] | None) -> tuple[str, str]:
     """The healthy range, and on which side of it the value lies."""
     if not isinstance(healthy, dict):
-        return listed(map(_shown, healthy or []), 3), ""
+        return ", ".join(map(_shown, (healthy or [])[:3])) + ", ..." * (len(healthy or []) > 3), ""
     low, high = healthy["low"], healthy["high"]
     side = "" if value is None else "too low" if value < low else "too high" * (value > high)
+    # Enough digits to tell the ends of a narrow range apart.
     digits = next((n for n in range(4, 9) if abs(high - low) >= abs(high) * 10.0 ** (2 - n)), 6)
     return f"{low:.{digits}g} to {high:.{digits}g}", side
 

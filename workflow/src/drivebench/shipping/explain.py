@@ -36,21 +36,24 @@ def explain(model: Model, X: pd.DataFrame, row: int | None = None) -> pd.DataFra
         raise InputError(
             f"There is no row {row}. The table has {counted(len(X), 'data row')}, counted from 1."
         )
-    rows = range(1, len(X) + 1) if row is None else [row]
-    reference = _reference(model)
+    X = X.set_axis(range(1, len(X) + 1)).loc[row:row]
+    reference, positions = _reference(model), model.decide(X)[0]
+    rows = zip(X.index, positions, strict=True)
     lines = [
         (number, *line)
-        for number in tqdm(rows, unit="row", delay=2, leave=False, disable=None)
-        for line in _lines(model, X.iloc[[number - 1]], reference)
+        for number, position in tqdm(rows, total=len(X), delay=2, leave=False, disable=None)
+        for line in _lines(model, X.loc[[number]], position, reference)
     ]
     return pd.DataFrame(lines, columns=COLUMNS)
 
 
-def _lines(model: Model, sample: pd.DataFrame, reference: pd.DataFrame) -> Iterator[tuple]:
+def _lines(
+    model: Model, sample: pd.DataFrame, position: int, reference: pd.DataFrame
+) -> Iterator[tuple]:
     from shap import KernelExplainer
 
     columns = [column for column in model.card.columns if column.used]
-    names, (position,) = [column.name for column in columns], model.decide(sample)[0]
+    names = [column.name for column in columns]
 
     def worth(subsets: np.ndarray) -> np.ndarray:
         """The mean score of the reference rows, once each subset has the sample's values."""
@@ -66,7 +69,7 @@ def _lines(model: Model, sample: pd.DataFrame, reference: pd.DataFrame) -> Itera
             np.ones(len(names)), nsamples=SUBSETS + 2 * len(names), l1_reg=False
         )
     label, baseline = model.card.labels[position], float(explainer.expected_value)
-    score = _scores(model, sample)[0, position]
+    score = baseline + shares.sum()
     for place in np.argsort(-np.abs(shares), kind="stable"):
         name, healthy = names[place], (getattr(columns[place], key) for key in HEALTHY)
         yield label, score, baseline, name, sample[name].iloc[0], shares[place], *healthy

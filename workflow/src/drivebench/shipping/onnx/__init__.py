@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from drivebench.shipping.model import Model
 
 MOST_DIFFERENT = 0.01
-"""The share of checked rows that may differ, as where a tie between neighbours falls otherwise."""
+"""The share of checked rows that may differ, apart from ties between neighbours."""
+_ROUNDING = "The usual cause is that the file's float32 input holds only seven digits."
 
 
 def require_onnx(file: Path) -> None:
@@ -41,15 +42,15 @@ def export_onnx(model: Model, X: pd.DataFrame, file: Path) -> list[str]:
 
     converted = build(model, X)
     found = check(converted, model, X)
+    doubt = (
+        f"As ONNX, {model.card.classifier} answers {found.different:,} of {found.rows:,} checked "
+        "rows differently."
+    )
+    if found.different - found.tied > MOST_DIFFERENT * found.rows:
+        raise InputError(f"{doubt} Nothing was written. {_ROUNDING} Choose another --classifier.")
     if found.different:
-        doubt = (
-            f"As ONNX, {model.card.classifier} answers {found.different:,} of {found.rows:,} "
-            "checked rows differently. Ties, as between equally near neighbours, and float32's "
-            "seven digits are the usual causes."
-        )
-        if found.different > MOST_DIFFERENT * found.rows:
-            raise InputError(f"{doubt} Nothing was written. Choose another --classifier.")
-        warnings.warn(doubt, stacklevel=2)
+        ties = f"In {found.tied:,} of them, two neighbours are equally near and either may count."
+        warnings.warn(f"{doubt} {ties if found.tied else _ROUNDING}", stacklevel=2)
     if model.card.signal:
         warnings.warn(
             f"{file.name} takes the features of one window, as `drivebench features` prints them. "

@@ -7,6 +7,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 from onnx import ModelProto
+from sklearn.neighbors import KNeighborsClassifier
 
 from drivebench.shipping.model import Model
 from drivebench.shipping.onnx import runtime
@@ -23,6 +24,8 @@ class Checked:
     rows: int
     different: int
     """Rows with another label, or other probabilities."""
+    tied: int
+    """Those of them in which equally near neighbours make either answer right."""
     seconds: float
     """The median time for one row, on one thread."""
 
@@ -41,7 +44,16 @@ def check(converted: ModelProto, model: Model, X: pd.DataFrame) -> Checked:
         inputs, start = runtime.feed(model.card, rows.iloc[[place]]), perf_counter()
         session.run(None, inputs)
         seconds.append(perf_counter() - start)
-    return Checked(len(rows), int((~same).sum()), median(seconds))
+    return Checked(len(rows), int((~same).sum()), _tied(model, rows[~same]), median(seconds))
+
+
+def _tied(model: Model, rows: pd.DataFrame) -> int:
+    search = model.pipeline[-1].estimator_
+    if rows.empty or not isinstance(search, KNeighborsClassifier):
+        return 0
+    count = min(search.n_neighbors + 1, search.n_samples_fit_)
+    distances, _ = search.kneighbors(model.pipeline[:-1].transform(rows), count)
+    return int(np.isclose(distances[:, -1], distances[:, count - 2], rtol=1e-3, atol=0).sum())
 
 
 def _trial_rows(X: pd.DataFrame) -> pd.DataFrame:
