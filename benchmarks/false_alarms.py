@@ -81,7 +81,9 @@ class Trial:
         worse = np.r_[False, against_leader(models, ROPE).verdict == "worse"]
         beats = against_chance(models.take([0]), MODELS, ROPE).p_holm[0] < ALPHA
         expected = expect(models, ~worse, measure)
-        return Judgement(order[0], *expected, worse[np.argsort(order)], beats)
+        return Judgement(
+            order[0], *expected, worse[np.argsort(order)], beats or expected.low > models.chance[0]
+        )
 
     def before(self, named: np.ndarray, measure: Measure) -> Judgement:
         """Nadeau and Bengio's t on the folds, or Wilson's interval if they show no spread."""

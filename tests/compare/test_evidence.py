@@ -168,6 +168,12 @@ def test_on_noise_the_choice_gains_nothing_and_its_range_holds():
     assert alarms <= 9
 
 
+def test_the_range_of_a_perfect_leader_reaches_perfection():
+    y = np.arange(60) % 2
+    found = choice.expect(ranked(y, answers(y, [1, 0.97, 0.9])), np.ones(3, bool), ACCURACY)
+    assert found.score < found.high == 1
+
+
 def test_a_lone_model_keeps_its_score():
     y = np.arange(100) % 2
     model = ranked(y, answers(y, [0.8]))

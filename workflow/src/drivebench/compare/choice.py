@@ -40,7 +40,7 @@ def expect(models: Evidence, contenders: np.ndarray, measure: Measure) -> Expect
     corrected = min(models.score[0], max(corrected, models.score[contenders].mean()))
     # The correction is itself uncertain, so the leader's own interval moves only half as far.
     shift = (models.score[0] - corrected) / 2
-    high = max(models.high[0] - shift, models.shuffled[0])
+    high = max(models.high[0] - shift, models.score[0], models.shuffled[0])
     ends = measure.sign * np.array([corrected, models.low[0] - shift, high])
     score, *limits = ends.clip(measure.lowest, measure.highest).tolist()
     return Expected(score, *sorted(limits))

@@ -46,7 +46,7 @@ def weakest_class(found: Expectation) -> str:
     elif pd.isna(found.row["withheld"]):
         low, high = map(words.score, worst[["recall_low", "recall_high"]])
         text += f" (likely {low} to {high})"
-    text += ", before costs move the answers" * (COST in found.row["metric"])
+    text += ", without the cost rule" * (COST in found.row["metric"])
     return f"{text}. {too_small(found.results, found.cell)}".strip()
 
 
@@ -83,7 +83,7 @@ def narrower(found: Expectation) -> str:
     text = f"About {more:,} more {units}, beside these {row['units']:,}, would halve it."
     if row["unit"] == "row":
         return f"{text} Rows of the rarest class count most."
-    if row["high"] == 1 and row["score"] > 0.99:
+    if row["row_share"] == 1:  # as with no mistakes at all, which tell nothing either way
         return text
     gain = 1 - (1 - row["row_share"]) ** 0.5
     if gain < 0.1:

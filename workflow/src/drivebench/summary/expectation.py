@@ -55,14 +55,19 @@ class Expectation:
 
     @property
     def beats_guessing(self) -> bool:
-        return bool(self.row["p_chance"] < ALPHA)
+        """By its test, or because the whole range lies on the better side."""
+        low, high, chance = self.row[["low", "high", "chance"]]
+        clear = high < chance if COST in self.row["metric"] else low > chance
+        return bool(self.row["p_chance"] < ALPHA or clear)
 
     def show(self, value: float) -> str:
         return number(value, self.row["metric"])
 
     def amount(self) -> str:
         measure, value = self.row["metric"], self.show(self.row["score"])
-        return f"a {title(measure)} of {value}" if COST in measure else f"{value} {title(measure)}"
+        if COST in measure:
+            return f"a {title(measure).replace('cost', f'cost of about {value}')}"
+        return f"about {value} {title(measure)}"
 
     def pick(self) -> str:
         """Where no range can be had, the test against guessing is too weak to decide alone."""
@@ -81,14 +86,16 @@ class Expectation:
             model = Names(self.results.run.study).phrase(self.cell)
             return f"The best, {model}, reaches {self.amount()}, which is no score to expect."
         where = caveats.unseen(self.results, self.row["protocol"])
-        return f"Expect about {self.amount()} on {where}."
+        return f"Expect {self.amount()} on {where}."
 
     def beside(self, first: "Expectation") -> str:
         """What a further measure adds to the one that ranks."""
         model = Names(self.results.run.study).phrase(self.cell)
         who = "" if self.cell == first.cell else f" from {model}, the best by this measure"
+        if COST in first.row["metric"] and COST not in self.row["metric"]:
+            who += ", without the cost rule"
         known = f" {self.range()}" * bool(pd.isna(self.row["withheld"]))
-        return f"Expect about {self.amount()}{who}.{known}"
+        return f"Expect {self.amount()}{who}.{known}"
 
     def range(self) -> str:
         """Or why there is none."""

@@ -14,6 +14,7 @@ from drivebench.summary.expectation import COST, Expectation, expectations, rank
 
 TITLE = "The finding"
 ORDER = 0
+_OVERLAP = "Shuffling puts windows of one recording on both sides, so it gives no score to expect."
 _MEANINGS = {
     "accuracy": "Accuracy is the share of rows that get the right class.",
     "balanced_accuracy": "Balanced accuracy is the share of each class that is recognised, "
@@ -127,7 +128,10 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
     if drops.max() < results.run.config.ranking.rope:
         margin = words.margin(results.run.config.ranking.rope, study.metric)
         text = f"No model loses as much as {margin} on {caveats.unseen(results, study.protocol)}."
-        yield Paragraph(text, "Shuffled folds do not flatter here.")
+        if results.run.info.signal:
+            yield Paragraph(f"{text} {_OVERLAP}", "Shuffled windows leak, but do not flatter here.")
+        else:
+            yield Paragraph(text, "Shuffled folds do not flatter here.")
         return
 
     def change(model: tuple[str, str, str]) -> tuple[str, ...]:
@@ -144,8 +148,7 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
         model, before, after = change(worst)
         text += f" The largest drop is that of {model}, from {before} to {after}."
     if results.run.info.signal:
-        text += " Windows of one recording lie on both sides there, so that is no score to expect."
-        yield Paragraph(text, "Shuffled windows leak.")
+        yield Paragraph(f"{text} {_OVERLAP}", "Shuffled windows leak.")
         return
     some = " some models" * bool(drops[leader] < results.run.config.ranking.rope)
     yield Paragraph(text, f"Shuffled folds flatter{some or ' the models'}.")
