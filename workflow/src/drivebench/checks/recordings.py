@@ -22,16 +22,25 @@ _MEASURES = {
 
 def confounded(data: Dataset) -> Iterator[Notice]:
     files = [file for file in data.info.files if file.windows and data.info.classes.get(file.label)]
+    if found := " ".join(_confounds(files)):
+        message = (
+            f"{found} A model may learn how a class was recorded instead of its fault. Record "
+            "every class in the same ways."
+        )
+        yield Notice(code="confounded", message=message)
+
+
+def _confounds(files: list[FileFacts]) -> Iterator[str]:
     for what, (key, unit, margin) in _MEASURES.items():
         known = sorted((f for f in files if getattr(f, key)), key=lambda f: getattr(f, key))
         values = np.array([getattr(file, key) for file in known])
         kinds = np.cumsum(np.diff(np.log(values), prepend=-np.inf) > margin)
         if sides := _sides(known, _runs(known, kinds.tolist())):
             spans = [_span([getattr(file, key) for file in side], unit) for side in sides]
-            yield _notice(what, sides, spans)
+            yield _sentence(what, sides, spans)
     if sides := _sides(files, [tuple(file.offered) for file in files]):
         sets = [dict.fromkeys(", ".join(file.offered) for file in side) for side in sides]
-        yield _notice(
+        yield _sentence(
             "set of channels", sides, [" or ".join(f"[{s}]" for s in own) for own in sets]
         )
 
@@ -83,11 +92,7 @@ def _span(values: list[float], unit: str) -> str:
     return f"{low} {unit}" if low == high else f"{low} to {high} {unit}"
 
 
-def _notice(what: str, sides: list[list[FileFacts]], values: list[str]) -> Notice:
+def _sentence(what: str, sides: list[list[FileFacts]], values: list[str]) -> str:
     names = [listed(map(quoted, dict.fromkeys(file.label for file in side))) for side in sides]
     parts = "; ".join(f"{value} for {name}" for name, value in zip(names, values, strict=True))
-    message = (
-        f"The {what} alone tells classes apart: {parts}. They were recorded in different ways, and "
-        "a model may learn that instead of the fault. Record every class in the same ways."
-    )
-    return Notice(code="confounded", message=message)
+    return f"The {what} alone tells classes apart: {parts}."

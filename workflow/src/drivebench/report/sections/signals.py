@@ -91,7 +91,9 @@ def _files(info: DatasetInfo) -> Table:
         for f in info.files
     ]
     headers = ["Recording", "Class", "Windows", "Seconds", "Rate (Hz)", "Speed (rpm)", "Read from"]
-    numbers = dict.fromkeys(headers[3:6], "{:,.5g}")
+    numbers = {"Seconds": "{:,.2f}", "Rate (Hz)": "{:,.8g}", "Speed (rpm)": "{:,.0f}"}
     frame = pd.DataFrame(rows, columns=headers).astype(dict.fromkeys(numbers, float))
-    caption = "A recording with no windows was left out; the warnings say why."
+    caption = "What was read from each file."
+    if not frame["Windows"].all():
+        caption += " One with no windows was left out, and the warnings say why."
     return Table("recording-files", frame.dropna(axis=1, how="all"), caption, numbers)
