@@ -169,6 +169,7 @@ def test_the_printed_link_leads_to_runs_that_sort_filter_and_compare(tmp_path):
 
         page.go_back()
         page.get_by_role("link", name=knn[-1]).first.click()
-        page.get_by_role("link", name="Open the report").click()
+        expect(page.get_by_text("About this run")).to_be_visible(timeout=WAIT)
+        page.goto(page.get_by_role("link", name="Open the report").evaluate("link => link.href"))
         expect(page.frame_locator("iframe").get_by_text("The finding")).to_be_visible(timeout=WAIT)
         assert f"Report: {tmp_path}/reports/synthetic.html" in (tmp_path / "output").read_text()

@@ -72,13 +72,14 @@ def _say_links(store: Store, studies: list[StudyResults], address: str) -> None:
     from drivebench.tracking.view import ranked_page
 
     def steps(client: MlflowClient) -> Iterator[str]:
-        for run in (results.run for results in studies):
-            found = find_experiment(client, store, run.info.name)
+        for results in studies:
+            name = results.run.info.name
+            found = find_experiment(client, store, name)
             if found and found.lifecycle_stage == "active":
-                page = ranked_page(client, found, run)
-                yield f"Runs of {run.info.name}, best first: {address.rstrip('/')}/{page}"
+                page = ranked_page(client, found, results)
+                yield f"Runs of {name}, best first: {address.rstrip('/')}/{page}"
             else:
-                yield f"There are no runs of {run.info.name} here. Run it again to log them."
+                yield f"There are no runs of {name} here. Run it again to log them."
 
     print(*attempt(store, steps), sep="\n")
 

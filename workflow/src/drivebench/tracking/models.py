@@ -18,7 +18,6 @@ from drivebench.tracking.experiments import open_experiment
 from drivebench.tracking.records import FINGERPRINT, as_text, data_tags
 from drivebench.tracking.runs import log_study
 from drivebench.tracking.scores import DERIVED, SCORES
-from drivebench.tracking.store import NotLogged as NotLogged
 from drivebench.tracking.store import Store, attempt
 from drivebench.tracking.view import NOTE
 from drivebench.tracking.wheel import wheel_name, write_wheel

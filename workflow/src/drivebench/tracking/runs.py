@@ -77,7 +77,7 @@ def log_study(client: MlflowClient, home: Experiment, results: StudyResults) -> 
         if run.data.tags.get("latest") == "true":
             client.set_tag(run.info.run_id, "latest", "false")
             yield
-    ranking = f"[See the runs, best first]({view.ranked_page(client, home, results.run)})."
+    ranking = f"[See the runs, best first]({view.ranked_page(client, home, results)})."
     protocol = view.protocol_words(results.run, results.run.study.protocol)
     if (words := view.note(home.tags, f"{ranking} {link} {protocol}")) != home.tags.get(view.NOTE):
         client.set_experiment_tag(experiment, view.NOTE, words)

@@ -7,28 +7,31 @@ import re
 from typing import TYPE_CHECKING
 
 from drivebench.protocols import PROTOCOLS
+from drivebench.summary.expectation import COST, ranking_measure
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Experiment
 
-    from drivebench.records.results import Run
+    from drivebench.records.results import Run, StudyResults
 
 NOTE = "mlflow.note.content"
 REPORT = "report.html"
 _OURS = "**drivebench:** "
 _VIEW = "drivebench"
+_TRAINING = "workflowType=machine_learning"
+"""Without it, the UI shows its pages for language models."""
 
 
-def ranked_page(client: MlflowClient, experiment: Experiment, run: Run) -> str:
+def ranked_page(client: MlflowClient, experiment: Experiment, results: StudyResults) -> str:
     """The page of the deciding protocol's current runs, best first.
 
     A link cannot choose columns, but it can name a view that is stored with the experiment.
     """
-    study = run.study
-    scores = dict.fromkeys([study.metric, f"{study.metric}_std", "f1_macro", "fit_seconds"])
+    study, measure = results.run.study, ranking_measure(results)
+    scores = dict.fromkeys([measure, study.metric, f"{study.metric}_std", "fit_seconds"])
     columns = [
-        "params.`classifier`",
+        "params.`classifier`",  # the column of names is too narrow for it, and cannot be set
         *(f"metrics.`{name}`" for name in scores),
         "params.`scaler`",
         "params.`selector`",
@@ -36,23 +39,24 @@ def ranked_page(client: MlflowClient, experiment: Experiment, run: Run) -> str:
     ]
     view = {
         "searchFilter": f"params.protocol = '{study.protocol}' and tags.latest = 'true'",
-        "orderByKey": f"metrics.`{study.metric}`",
-        "orderByAsc": False,
+        "orderByKey": f"metrics.`{measure}`",
+        "orderByAsc": measure == COST,
         "selectedColumns": columns,
         "columnOrder": columns,
+        "columnWidths": dict.fromkeys(columns, 140),
     }
     key, value = f"mlflow.sharedViewState.{_VIEW}", json.dumps(view)
     if experiment.tags.get(key) != value:
         client.set_experiment_tag(experiment.experiment_id, key, value)
     page = f"#/experiments/{experiment.experiment_id}/runs"
-    return f"{page}?workflowType=machine_learning&viewStateShareKey={_VIEW}"
+    return f"{page}?{_TRAINING}&viewStateShareKey={_VIEW}"
 
 
 def protocol_words(run: Run, name: str) -> str:
     """What a protocol's scores mean, as Markdown."""
     method = run.study.splits[name].protocol
     known = PROTOCOLS.get(method.base or name)
-    words = f"The protocol {name} means {method.title}" + (f": {known.about}." if known else ".")
+    words = f"Protocol {name}: {method.title}" + (f" ({known.about})." if known else ".")
     if name == "grouped":
         groups = run.info.group_note or f"A group is a value of the column {run.info.group}."
         words += f" Each group is scored by a model that never saw it. {groups}"
@@ -61,7 +65,9 @@ def protocol_words(run: Run, name: str) -> str:
 
 
 def report_link(experiment: str, run: str) -> str:
-    return f"[Open the report](#/experiments/{experiment}/runs/{run}/artifacts/{REPORT})."
+    return (
+        f"[Open the report](#/experiments/{experiment}/runs/{run}/artifacts/{REPORT}?{_TRAINING})."
+    )
 
 
 def note(tags: dict[str, str], words: str) -> str:
