@@ -1,6 +1,6 @@
 """The user's own tables. See docs/tables.md.
 
-files -> text, delimited, arff, workbook -> grid -> layout -> sheet
+files -> text, delimited, bulk, arff, workbook -> grid -> layout -> sheet
 sheet -> labels, features, keys -> dataset, matching
 """
 

@@ -22,18 +22,9 @@ from drivebench.sources.tables.sheet import is_position
 
 def read_dataset(entry: TableEntry) -> Dataset:
     path = Path(entry.path)
-    given = [
-        name
-        for name in (
-            entry.label,
-            *column_names(entry.label),
-            *entry.group,
-            entry.recording,
-            entry.time,
-        )
-        if name
-    ]
-    sheet = read_sheet(path, entry, [name for name in given if not is_position(name)])
+    keyed = [name for name in (entry.label, *entry.group, entry.recording, entry.time) if name]
+    expected = [name for name in (*keyed, *column_names(entry.label)) if not is_position(name)]
+    sheet = read_sheet(path, entry, expected, spelled=[*keyed, *entry.categorical])
     if sheet.values.shape[1] == 1:
         raise InputError(
             f"{sheet.source} is no table: it has a single column. If it should have more, say "
@@ -121,7 +112,8 @@ def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
 
 
 def _codes(labels: pd.Series, classes: list[str]) -> np.ndarray:
-    return pd.Index(classes).get_indexer(labels.dropna()).astype(np.int64)
+    places, names = labels.dropna().factorize()
+    return pd.Index(classes).get_indexer(names).astype(np.int64)[places]
 
 
 def _checksum(path: Path) -> str:

@@ -4,11 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import TextIO
+from typing import Any, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -45,15 +45,21 @@ def read(source: str, content: bytes, reading: Reading) -> Grid:
 def check_size(source: str, content: bytes, reading: Reading) -> None:
     """Refuse too many values by counting line ends and separators, before any is read."""
     if len(content) > limits.MOST_VALUES and (sample := _sample(content)):
-        mark, rows = _separator(sample, reading), content.count(b"\n")
-        width = int(np.median([len(line.split(mark.strip(" ") or None)) for line in sample]))
-        if rows * width > limits.MOST_VALUES:
+        mark = _separator(sample, reading)
+        width = int(np.median([_width(line, mark) for line in sample]))
+        if len(content) / np.median(list(map(len, sample))) * width > limits.MOST_VALUES:
+            rows = content.count(b"\n")
             limits.check_shape(source, min(rows * width, rows + content.count(mark.encode())), 1)
 
 
 def _sample(content: bytes) -> list[str]:
     text = content[:500_000].decode("utf-8-sig", "replace")
     return io.StringIO(text, newline=None).readlines()[:200]
+
+
+def _width(line: str, separator: str) -> int:
+    """How many values a line has, if none of them holds the separator."""
+    return len(line.split(separator.strip(" ") or None)) or 1
 
 
 def _blocks(
@@ -66,7 +72,8 @@ def _blocks(
     """
     while text := stream.read(BLOCK_CHARACTERS) + stream.readline():
         end = line + text.count("\n", 0, -1) + 1
-        table = _regular(text, separator)
+        width = min(limits.MOST_COLUMNS, _width(text[: text.find("\n")], separator))
+        table = regular(text.encode(), separator, [pa.large_string()] * width)
         if table is not None and len(table) == end - line:
             yield Block(table, np.arange(line, end), np.full(len(table), table.num_columns))
             line = end
@@ -87,24 +94,32 @@ def _blocks(
         yield block_of(source, list(rows.values()), rows)
 
 
-def _regular(text: str, separator: str) -> pa.Table | None:
-    """None unless every row is as wide as the first, and its quotes are plain to see."""
-    if '"' in text and (separator == " " or text.count('"') % 2 or f'{separator} "' in text):
+def regular(
+    data: bytes, separator: str, kinds: Sequence[pa.DataType], **options: Any
+) -> pa.Table | None:
+    """None unless every row has values of these kinds, and its quotes are plain to see."""
+    padded = f'{separator} "'.encode()
+    if b'"' in data and (separator == " " or data.count(b'"') % 2 or padded in data):
         return None
-    data = text.encode()
-    if separator == " ":
-        data = b"\n".join(b" ".join(line.split()) for line in data.split(b"\n"))
-    with suppress(ValueError, csv.Error):
-        width = len(next(_reader([text.partition("\n")[0]], separator, strict=False)))
-        names = [str(place) for place in range(min(width, limits.MOST_COLUMNS) or 1)]
-        kinds = dict.fromkeys(names, pa.large_string())
+    schema = {str(place): kind for place, kind in enumerate(kinds)}
+    if separator == " " and not _is_tidy(data):
+        data = b"\n".join(b" ".join(line.split()) for line in data.splitlines())
+    with suppress(ValueError):
         return arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ReadOptions(
+                column_names=list(schema), use_threads=False, block_size=len(data) + 1
+            ),
             arrow_csv.ParseOptions(delimiter=separator),
-            arrow_csv.ConvertOptions(column_types=kinds, check_utf8=False),
+            arrow_csv.ConvertOptions(column_types=schema, check_utf8=False, **options),
         )
     return None
+
+
+def _is_tidy(data: bytes) -> bool:
+    """Whether single spaces part the values, and none pads a line."""
+    blank = np.frombuffer(b" " + data.replace(b"\r\n", b"\n"), np.uint8) <= ord(" ")
+    return b"\t" not in data and data[-1:] != b" " and not (blank[1:] & blank[:-1]).any()
 
 
 def _assumed_mark(grid: Grid) -> str | None:

@@ -6,9 +6,8 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,7 +18,7 @@ import pyarrow.parquet as pq
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.words import listed, quoted
-from drivebench.sources.tables import arff, delimited, limits, workbook
+from drivebench.sources.tables import arff, bulk, delimited, limits, workbook
 from drivebench.sources.tables.layout import find_table
 from drivebench.sources.tables.sheet import Sheet, named_sheet
 from drivebench.sources.tables.text import as_utf8
@@ -35,11 +34,16 @@ _DAMAGED = (OSError, EOFError, RuntimeError, lzma.LZMAError, zlib.error, zipfile
 
 
 def read_sheet(
-    path: Path, reading: Reading, expected: Sequence[str] = (), empty_rows: bool = False
+    path: Path,
+    reading: Reading,
+    expected: Sequence[str] = (),
+    empty_rows: bool = False,
+    spelled: Collection[str] | None = None,
 ) -> Sheet:
     """Any table as named columns. `expected` are names that help to find the header.
 
     In text and workbooks, rows without any value are passed over unless `empty_rows` is set.
+    `spelled` lists all the columns whose spelling matters, so that others may come as numbers.
     """
     source, content = path.name, _content(path)
     if content.startswith((_ZIP, _OLD_EXCEL)):
@@ -54,16 +58,17 @@ def read_sheet(
         content, notices = as_utf8(source, content, reading.encoding)
         if arff.START.match(content):
             sheet = arff.read(source, content)
+        elif spelled is not None and (
+            large := bulk.read(source, content, reading, expected, spelled)
+        ):
+            sheet = large
         else:
-            sheet = find_table(
-                delimited.read(source, content, reading), reading, expected, empty_rows
-            )
+            grid = delimited.read(source, content, reading)
+            sheet = find_table(grid, reading, expected, empty_rows)
         sheet.notices.extend(notices)
     if sheet.values.empty:
         raise InputError(f"{source} has column names but no rows of data.")
-    if reading.decimal:
-        sheet = replace(sheet, decimal=reading.decimal, decimal_given=True)
-    return replace(sheet, missing=tuple(reading.missing))
+    return sheet.read_as(reading)
 
 
 def _content(path: Path) -> bytes:

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from drivebench.core.info import Notice
 from drivebench.sources.tables import limits
-from drivebench.sources.tables.sheet import some_rows, trimmed
+from drivebench.sources.tables.sheet import rows_like, some_rows
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,6 @@ def collect(source: str, blocks: Iterable[Block], separator: str | None) -> Grid
     joined = pa.concat_tables(tables, promote_options="default")
     padded = (column.fill_null("") if column.null_count else column for column in joined.columns)
     columns = {place: pd.array(column, "str") for place, column in enumerate(padded)}
-    values = empty = pd.DataFrame(columns, np.concatenate(lines), copy=False)
-    for place in values:
-        if not (empty := empty[trimmed(empty[place]) == ""]).size:
-            break
-    filled = some_rows(values, ~values.index.isin(empty.index))
+    values = pd.DataFrame(columns, np.concatenate(lines), copy=False)
+    filled = some_rows(values, ~values.index.isin(rows_like(values, [""] * len(columns))))
     return Grid(source, filled, pd.Series(np.concatenate(widths), values.index), separator)

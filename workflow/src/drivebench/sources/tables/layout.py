@@ -12,7 +12,15 @@ from drivebench.core.errors import InputError
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables.grid import Grid
 from drivebench.sources.tables.numbers import GAP_WORDS, is_number
-from drivebench.sources.tables.sheet import REMARKS, Sheet, folded, named_sheet, some_rows, trimmed
+from drivebench.sources.tables.sheet import (
+    REMARKS,
+    Sheet,
+    folded,
+    named_sheet,
+    rows_like,
+    some_rows,
+    trimmed,
+)
 
 TOP = 200
 """The header is sought in this many rows."""
@@ -168,16 +176,12 @@ def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]
 
     # Files that were joined repeat the header, with its units and the line above it.
     for row in range(max(0, start - 1), first) if header is not None else ():
-        repeats = below
-        for place, text in enumerate(top.text[row]):
-            if (repeats := repeats[trimmed(repeats[place]) == text]).empty:
-                break
-        skip("a repeated header", repeats.index)
+        skip("a repeated header", rows_like(below, top.text[row]))
     if grid.separator and top.usual > 1:
-        marked = below[below[0].str.startswith(_COMMENT)]
+        marked = below.index[below[0].str.startswith(_COMMENT)]
         # A label or a name may begin with such a mark too, but its row is as wide as the others.
         width = grid.widths[below.index].median()
-        skip("a comment", marked.index[grid.widths[marked.index] != width])
+        skip("a comment", marked[grid.widths[marked] != width])
     notes = 0
     while top.usual > 1 and notes < min(TOP, len(below) - 1) and _is_note(below, -1 - notes):
         notes += 1

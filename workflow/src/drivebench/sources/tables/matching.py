@@ -1,7 +1,6 @@
 """New rows, brought to the columns that a model was trained on."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -20,7 +19,7 @@ def read_rows(table: Path | pd.DataFrame, features: Sequence[Feature], reading: 
     """Rows to predict, from a file or a DataFrame. `match` then gives their features."""
     if isinstance(table, pd.DataFrame):
         sheet = named_sheet("the table", table, map(str, table.columns))
-        return replace(sheet, missing=tuple(reading.missing))
+        return sheet.read_as(Reading(missing=reading.missing))
     return read_sheet(Path(table), reading, [feature.name for feature in features], empty_rows=True)
 
 

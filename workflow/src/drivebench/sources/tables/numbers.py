@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from drivebench.core.errors import InputError
 from drivebench.core.words import quoted
-from drivebench.sources.tables.sheet import Sheet, as_text, trimmed
+from drivebench.sources.tables.sheet import Sheet, as_text, some_rows, trimmed
 
 GAP_WORDS = frozenset(
     {"na", "n/a", "n.a.", "nan", "-nan", "<na>", "nat", "null", "none", "?", "-", "--", "–", "—"}
@@ -20,6 +20,7 @@ GAP_WORDS = frozenset(
     | {"#nv", "#wert!", "#zahl!"}
 )
 """In any letter case, these mean an empty value among numbers."""
+USUAL_GAPS = ("", "NA", "NULL", "None", "N/A", "#N/A", *GAP_WORDS)
 TRUTH = {"false": "0", "true": "1", "falsch": "0", "wahr": "1"}
 
 
@@ -52,17 +53,20 @@ class Numbers:
 
 
 def is_number(value: str) -> bool:
-    plain = unicodedata.normalize("NFKC", value).strip().replace("−", "-")
-    return bool(_EITHER.fullmatch(plain) or re.match(_NEGATIVE, plain))
+    text = unicodedata.normalize("NFKC", value).strip().replace("−", "-")
+    return bool(_EITHER.fullmatch(text) or re.match(_NEGATIVE, text))
 
 
 def shown_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that these values show, if they show one."""
-    return _majority(_fits(_plain(trimmed(pd.Series(texts, dtype="str")))))
+    return _majority(_fits(_ascii(trimmed(pd.Series(texts, dtype="str")))))
 
 
 def table_mark(texts: pd.DataFrame) -> str | None:
-    sample = texts.iloc[:: 1 + texts.size // 100_000].select_dtypes(exclude="number")
+    """Judged by about 50,000 values, from ten stretches of a large table."""
+    period = max(1, len(texts) // 10)
+    sample = some_rows(texts, np.arange(len(texts)) % period <= 5000 // texts.shape[1])
+    sample = sample.select_dtypes(exclude="number")
     return shown_mark(sample.to_numpy(object).ravel())
 
 
@@ -89,15 +93,13 @@ def stray_word(sheet: Sheet, name: str, words: pd.Series, advice: str = "") -> I
 
 
 def _parse_text(sheet: Sheet, name: str) -> Numbers:
-    for text in _simplified(sheet, name):
-        with suppress(pa.ArrowInvalid):
-            _floats(text.head(100))  # a cast that fails goes on to the end, and slowly
-            return Numbers(_floats(text), text[:0])
+    if (values := plain(sheet, name)) is not None:
+        return Numbers(values, pd.Series(dtype="str"))
     text = sheet.text(name)
     texts = text.mask(text.str.lower().isin(GAP_WORDS)).dropna()
     if len(texts) and texts.str.lower().isin(TRUTH).all():
         return Numbers(_floats(texts.str.lower().map(TRUTH)).reindex(text.index), text[:0])
-    texts, unit = _plain(texts), ""
+    texts, unit = _ascii(texts), ""
     fits = _fits(texts)
     if fits.any(axis=1).mean() < 0.5:
         texts, unit = _without_unit(sheet, name, texts)
@@ -110,24 +112,25 @@ def _parse_text(sheet: Sheet, name: str) -> Numbers:
     return Numbers(values, text[texts.index[~fits[mark]]], unit)
 
 
-def _simplified(sheet: Sheet, name: str) -> Iterator[pd.Series]:
-    """Ever dearer ways to bring plain numbers into the form that PyArrow reads at once."""
+def plain(sheet: Sheet, name: str) -> pd.Series | None:
+    """The column's numbers, if PyArrow reads them as they stand."""
     text = as_text(sheet.values[name])
     if sheet.decimal != "." and text.str.contains(".", regex=False).any():
-        return
-    if sheet.decimal == ",":
-        text = text.str.replace(",", ".")
-    yield text
-    gaps = ["", "NA", "NULL", "None", "N/A", "#N/A", *GAP_WORDS, *sheet.missing]
-    yield (text := trimmed(text)).mask(text.isin(gaps))
+        return None
+    text = text.mask(text.isin([*USUAL_GAPS, *sheet.missing]))
+    text = trimmed(text.str.replace(",", ".") if sheet.decimal == "," else text)
+    with suppress(pa.ArrowInvalid):
+        _floats(text.head(100))  # a cast that fails goes on to the end, and slowly
+        return _floats(text)
+    return None
 
 
 def _floats(text: pd.Series) -> pd.Series:
     values = pa.array(text, pa.large_string(), from_pandas=True).cast(pa.float64())
-    return pd.Series(np.array(values, dtype=float), text.index, copy=False)
+    return pd.Series(np.concatenate([[], *pa.chunked_array(values).chunks]), text.index, copy=False)
 
 
-def _plain(texts: pd.Series) -> pd.Series:
+def _ascii(texts: pd.Series) -> pd.Series:
     """Typographic digits, spaces and minus signs as ASCII, with the sign in front."""
     if not texts.str.isascii().all():
         texts = (
@@ -165,7 +168,9 @@ def _mark(sheet: Sheet, name: str, texts: pd.Series, fits: pd.DataFrame) -> str:
 
 
 def _proven(sheet: Sheet) -> bool:
-    return sheet.decimal == "," or (sheet.decimal == "." and table_mark(sheet.values) == ".")
+    if sheet.decimal == "," or sheet.decimal_shown:
+        return True
+    return sheet.decimal == "." and table_mark(sheet.values) == "."
 
 
 def _without_unit(sheet: Sheet, name: str, texts: pd.Series) -> tuple[pd.Series, str]:

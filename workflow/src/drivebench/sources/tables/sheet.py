@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.info import Notice
 from drivebench.core.words import listed, quoted
@@ -32,6 +33,8 @@ class Sheet:
     decimal: str | None = "."
     """The mark to assume in a column whose own values allow both."""
     decimal_given: bool = False
+    decimal_shown: bool = False
+    """Whether columns that are numbers by now showed that mark."""
     missing: tuple[str, ...] = ()
     categorical: frozenset[str] = frozenset()
     """Columns that the file itself declares to be categories."""
@@ -43,6 +46,11 @@ class Sheet:
 
     def note(self, code: str, columns: Iterable[str], message: str) -> None:
         self.notices.append(Notice(code=code, columns=list(columns), message=message))
+
+    def read_as(self, reading: Reading) -> Self:
+        """With what the user said about the values."""
+        mark, given = reading.decimal or self.decimal, bool(reading.decimal)
+        return replace(self, decimal=mark, decimal_given=given, missing=tuple(reading.missing))
 
     def keep(self, rows: np.ndarray) -> Self:
         return replace(self, values=some_rows(self.values, rows))
@@ -108,11 +116,19 @@ def trimmed(values: pd.Series) -> pd.Series:
 
 
 def some_rows(frame: pd.DataFrame, wanted: np.ndarray) -> pd.DataFrame:
-    """A few long stretches of rows are sliced out, which copies no text."""
+    """A few stretches of rows are sliced out, since a mask would copy all of the text."""
     stretches = np.flatnonzero(np.diff(wanted, prepend=False, append=False)).reshape(-1, 2)
-    if not 0 < len(stretches) <= 1 + len(frame) // 5000:
+    if len(stretches) > 1 + len(frame) // 5000:
         return frame[wanted]
-    return pd.concat([frame.iloc[start:end] for start, end in stretches])
+    return pd.concat([frame.iloc[start:end] for start, end in stretches] or [frame.iloc[:0]])
+
+
+def rows_like(frame: pd.DataFrame, texts: Iterable[str]) -> pd.Index:
+    """The rows that hold just these texts."""
+    for place, text in enumerate(texts):
+        if (frame := some_rows(frame, (trimmed(frame[place]) == text).to_numpy())).empty:
+            break
+    return frame.index
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -3,8 +3,6 @@
 import logging
 import re
 
-from bs4 import UnicodeDammit
-
 from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
 
@@ -23,7 +21,11 @@ def as_utf8(source: str, content: bytes, named: str | None) -> tuple[bytes, list
     """A named encoding is binding. Without one, a notice says if the text was not Unicode."""
     if named:
         text, encoding, lossy = _decoded(source, content, named), named, False
+    elif content.isascii():
+        text, encoding, lossy = content[:2000].decode(), "utf-8", False
     else:
+        from bs4 import UnicodeDammit
+
         guess = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
         text, encoding = guess.unicode_markup or "", guess.original_encoding or "utf-8"
         lossy = guess.contains_replacement_characters
