@@ -36,7 +36,7 @@ def test_the_same_command_renews_one_dataset_and_loses_nothing(stored, missing):
     unused = ("protocol.gap", "protocol.repeats", "protocol.test_share", "version.seaborn")
     assert all(name.endswith(unused) for name in missing("mlflow", surface.logged(client, "pumps")))
     pd.testing.assert_frame_equal(load_results(study, "fans").leaderboard, fans)
-    assert "fans" in (study / "reports/index.html").read_text(encoding="utf-8")
+    assert (study / "reports/fans.html").is_file()
     for run_id, metrics in runs.items():
         run = client.get_run(run_id)
         assert (run.info.lifecycle_stage, run.data.metrics) == ("active", metrics)

@@ -43,9 +43,7 @@ def test_the_models_hold_every_class_of_ours(stored):
 
 
 def test_trees_that_our_kernel_grew_load_as_plain_xgboost(stored):
-    from drivebench.shipping.archive import read
-
-    _, pipeline = read(stored / "models/fast-standard-all-xgboost.model", ())
+    pipeline = drivebench.load_model(stored / "models/fast-standard-all-xgboost.model").pipeline
     assert type(pipeline[-1].estimator_) is xgboost.XGBClassifier
     assert pipeline[-1].estimator_.engine_ == "fast"
 
@@ -104,3 +102,11 @@ def test_an_old_model_can_be_explained(stored):
     hot = pd.DataFrame({"vibration": [3], "oil": "mineral", "temperature": 80, "speed": 1450})
     lines = drivebench.load_model(stored / "models/standard-all-logreg.model").explain(hot)
     assert list(lines.loc[0, ["prediction", "feature"]]) == ["überhitzt", "temperature"]
+
+
+@pytest.mark.parametrize("classifier", ["svm", "tree"])
+def test_old_results_of_two_classes_export_too(stored, classifier):
+    file = drivebench.export(stored / "fan.model", stored / "study", "fans", classifier=classifier)
+    fans = pd.read_csv(stored / "fans.csv")
+    answers = drivebench.load_model(file).predict(fans)
+    assert accuracy_score(fans["state"], answers["prediction"]) > 0.9

@@ -41,7 +41,7 @@ class _OldModules:
 
     def exec_module(self, module: ModuleType) -> None:
         home = import_module(_HOMES[module.__name__])
-        vars(module)["__getattr__"] = lambda name: getattr(home, _RENAMED.get(name, name))
+        vars(module)["__getattr__"] = lambda name: getattr(home, _RENAMED.get(name) or name)
 
 
 sys.meta_path.append(_OldModules())

@@ -44,10 +44,10 @@ def build(model: Model, X: pd.DataFrame) -> ModelProto:
         "categories": runtime.text_inputs(card),
         "labels": card.labels,
     }
-    notes = {key: json.dumps(value) for key, value in notes.items()}
+    texts = {key: json.dumps(value) for key, value in notes.items()}
     described = {"created", "dataset", "origin", "protocol", "scaler", "selector", "classifier"}
     about = card.model_dump_json(include=described | {"label", "metric", "score", "versions"})
-    helper.set_model_props(whole, notes | {"model": about})
+    helper.set_model_props(whole, texts | {"model": about})
     return whole
 
 
