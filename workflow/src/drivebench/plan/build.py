@@ -25,7 +25,9 @@ _TRAINING = "drivebench.evaluate.folds"
 class Planner:
     def __init__(self, config: Config, name: str, data: Dataset, notices: list[Notice]) -> None:
         self.config, self.name, self.data, self.info = config, name, data, data.info
-        self.size = Size(self.info.rows, len(self.info.features))
+        signal = self.info.signal
+        window = len(signal.channels) * signal.window if signal else 0
+        self.size = Size(self.info.rows, len(self.info.features), window)
         codes = {notice.code for notice in notices}
         self.protocols = cells.choose_protocols(config, self.info, codes)
         balanced = "balanced_accuracy" if "imbalance" in codes else "accuracy"

@@ -9,6 +9,7 @@ from drivebench.models.classifiers import CLASSIFIERS, Classifier
 
 START_SECONDS, SLOW_SECONDS = 0.5, 300
 _DRIVE_ROWS, _DRIVE_FEATURES = 58_509, 48
+_BEARING_VALUES = 720 * 6000
 _UNKNOWN = Classifier("", "", "low", seconds=20)
 _LIBRARY_SLOWDOWN = 8
 
@@ -17,9 +18,13 @@ _LIBRARY_SLOWDOWN = 8
 class Size:
     rows: int
     features: int
+    window: int = 0
+    """The values in one sample's signal, over all its channels."""
 
     def memory(self, recipe: Recipe | None = None) -> int:
         """In MB: the libraries, some copies of the table, and a kernel machine's cache."""
+        if recipe and recipe.signal:  # JAX, four copies of the windows, and MiniRocket's features
+            return round(1000 + self.rows * (16 * self.window + 120_000) / 1e6)
         table = self.rows * self.features * 8 / 1e6
         quadratic = recipe and _entry(recipe.classifier).growth > 1
         return round(600 + 8 * table + (min(1000, self.rows**2 / 2e5) if quadratic else 0))
@@ -49,6 +54,8 @@ class Size:
         if model.members:
             return sum(self._model_seconds(member, features) for member in model.members)
         entry = _entry(model)
+        if entry.signal:
+            return entry.seconds * self.rows * self.window / _BEARING_VALUES
         slowdown = _LIBRARY_SLOWDOWN if entry.fast and model.path != entry.fast else 1
         length = (self.rows / _DRIVE_ROWS) ** entry.growth
         return entry.seconds * slowdown * length * self._width(features)
