@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 BASELINE = "majority"
+TUNED = "_tuned"
+"""Ends the name of a classifier that runs with nested tuning."""
 DEFAULT_CLASSIFIERS = ["mlp", "svm", "knn", "logreg", "xgboost"]
 
 

@@ -8,11 +8,11 @@ from drivebench.core.config.model import Config, MoreCells
 from drivebench.core.config.parse import refusal
 from drivebench.core.errors import suggest
 from drivebench.core.info import DatasetInfo
-from drivebench.core.names import BASELINE
+from drivebench.core.names import BASELINE, TUNED
 from drivebench.core.plan import CellJob
 from drivebench.core.recipe import Cell
 from drivebench.models.classifiers import CLASSIFIERS
-from drivebench.plan.methods import BY, TUNED, classifier, on_signals, protocol
+from drivebench.plan.methods import BY, classifier, on_signals, protocol
 from drivebench.protocols import PROTOCOLS
 
 

@@ -9,13 +9,13 @@ from drivebench.core.config.model import Config
 from drivebench.core.config.parse import refusal
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.moved import current_path
-from drivebench.core.names import Step
+from drivebench.core.names import TUNED, Step
 from drivebench.core.recipe import Cell, Method, Recipe, Search
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.models.steps import ALL_FEATURES, ONLY, PCA, RANKINGS, SCALERS
 from drivebench.protocols import PROTOCOLS
 
-TUNED, BY = "_tuned", "by_"
+BY = "by_"
 BUILT_IN_NAMES = {*CLASSIFIERS, *SCALERS, *PROTOCOLS, *ANALYSES, "all"}
 _IMPORT_PATH = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+", re.ASCII)
 _SIZED = re.compile(r"([a-z]+)([1-9]\d*)")
