@@ -51,4 +51,4 @@ def engines(results: StudyResults, board: pd.DataFrame) -> str:
     text = f" The times of {who} are those of drivebench's own kernels, not of scikit-learn"
     if board["engine"].str.contains("library", na=False).any():
         text += ", and all others are the libraries' own"
-    return f"{text}. Run with --engine library to compare the libraries."
+    return f"{text}. To compare the libraries, set the engine to “library”."

@@ -39,7 +39,9 @@ def shaded(values: pd.DataFrame, text: Callable[[float], str], rows: str) -> Fig
 def confusion_matrix(shares: pd.DataFrame, title: str) -> Figure:
     """`shares` of each true class (rows) that went to each predicted class (columns)."""
     longest = _longest(shares.index, 20)
-    side = max(min(0.27 * len(shares), 1.4 + 0.155 * len(shares)), min(2.4, 1.2 + 0.3 * len(shares)))
+    side = max(
+        min(0.27 * len(shares), 1.4 + 0.155 * len(shares)), min(2.4, 1.2 + 0.3 * len(shares))
+    )
     slanted = longest * LETTER > side / len(shares)
     figure, (axes,) = style.new_figure(
         width=max(3.3, side + 0.65 + LETTER * longest),

@@ -96,11 +96,11 @@ def wrapped(text: str, width: int) -> str:
 
 
 def two_lines(text: str, width: int = 22) -> str:
-    """A long text is broken once, at the space nearest to its middle."""
+    """A long text is broken once, near its middle, and after a comma if one is close."""
     spaces = [place for place, letter in enumerate(text) if letter == " " and place]
     if len(text) <= width or not spaces:
         return text
-    place = min(spaces, key=lambda place: abs(place - len(text) / 2))
+    place = min(spaces, key=lambda place: abs(place - len(text) / 2) - 7 * (text[place - 1] == ","))
     return f"{text[:place]}\n{text[place + 1 :]}"
 
 

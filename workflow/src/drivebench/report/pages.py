@@ -22,7 +22,8 @@ def write_report(results: StudyResults, path: Path) -> None:
     facts = [
         words.counted(info.rows, "window" if info.signal else "row"),
         words.counted(len(info.features), "feature"),
-        words.counted(len(info.classes), "class", "classes"),
+        words.counted(len(info.classes), "class", "classes")
+        + f", of which “{info.healthy}” is healthy" * (info.healthy is not None),
         results.run.created[:10],
     ]
     _write(path, info.title, " · ".join(facts), report_outline(results))
