@@ -56,6 +56,8 @@ class HeldOut:
         return as_shares(self.kind, self.values)
 
     def take(self, lines: np.ndarray) -> Self:
+        if lines.all():
+            return self
         table = self.table[lines].reset_index(drop=True)
         return replace(self, table=table, values=self.values[lines])
 

@@ -61,21 +61,27 @@ class Sets(BaseModel):
 
 def coverage(held: HeldOut) -> list[Coverage]:
     """Each fold's sets, with thresholds from the other folds. A single fold cannot be measured."""
-    shares, prediction, parts = held.shares, held.table["prediction"].to_numpy(), []
+    shares, prediction = held.shares, held.table["prediction"].to_numpy()
+    hits, sizes = np.full((2, len(LEVELS), len(shares)), np.nan)
     for others, own in held.folds():
         if len(others.truth):
-            sets, lines = Sets.fit(others), held.table.loc[own, ["fold", "truth"]]
-            for level in LEVELS:
-                members = sets.members(shares[own], prediction[own], level)
-                hit = members[np.arange(len(members)), held.truth[own]]
-                parts.append(lines.assign(level=level, hit=hit, size=members.sum(axis=1)))
+            sets, of_fold = Sets.fit(others), shares[own]
+            for place, level in enumerate(LEVELS):
+                members = sets.members(of_fold, prediction[own], level)
+                hits[place, own] = members[np.arange(len(members)), held.truth[own]]
+                sizes[place, own] = members.sum(axis=1)
+    if np.isnan(hits).all():
+        return []
+    fold, label = (
+        pd.DataFrame(hits.T).groupby(held.table[key]).mean().min() for key in ("fold", "truth")
+    )
     return [
         Coverage(
             level=level,
-            coverage=lines["hit"].mean(),
-            worst_fold=lines.groupby("fold")["hit"].mean().min(),
-            worst_class=lines.groupby("truth")["hit"].mean().min(),
-            size=lines["size"].mean(),
+            coverage=np.nanmean(hits[place]),
+            worst_fold=fold[place],
+            worst_class=label[place],
+            size=np.nanmean(sizes[place]),
         )
-        for level, lines in (pd.concat(parts).groupby("level") if parts else ())
+        for place, level in enumerate(LEVELS)
     ]

@@ -47,6 +47,10 @@ def decided(
         yield "plausible", pd.DataFrame([each.model_dump() for each in measured])
     if data.recordings is not None:
         yield from _recordings(held, data, stakes, study.metric)
+        if job.cell.protocol == study.protocol:
+            at = places(once := held.once(), data)
+            moments = at if data.time is None else data.time[at]
+            yield "recording_curve", votes.growth(once, data.recordings[at], moments)
 
 
 def by_rule(held: HeldOut, stakes: Stakes) -> tuple[HeldOut, np.ndarray]:
@@ -74,10 +78,6 @@ def _recordings(held: HeldOut, data: Dataset, stakes: Stakes, metric: str) -> _P
         yield "recording_decisions", _outcome(ruled, stakes)
         if stakes.decides:
             yield Scored(costs.cost_measure(stakes.costs, RECORDING + costs.COST), lines)
-    once = held.once()
-    at = places(once, data)
-    moments = at if data.time is None else data.time[at]
-    yield "recording_curve", votes.growth(once, data.recordings[at], moments)
 
 
 def _outcome(held: HeldOut, stakes: Stakes) -> pd.DataFrame:

@@ -3,14 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from drivebench.decide.held_out import HeldOut, one_hot
+from drivebench.decide.held_out import HeldOut
 
 CURVE_POINTS = 25
 
 
 def pooled(shares: np.ndarray, recordings: np.ndarray) -> np.ndarray:
     """The mean for each recording, in the order in which they first appear."""
-    return pd.DataFrame(shares).groupby(recordings, sort=False).mean().to_numpy()
+    codes, _ = pd.factorize(recordings)
+    sums = np.column_stack([np.bincount(codes, column) for column in shares.T])
+    return sums / np.bincount(codes)[:, None]
 
 
 def verdicts(held: HeldOut, recordings: np.ndarray) -> HeldOut:
@@ -18,15 +20,15 @@ def verdicts(held: HeldOut, recordings: np.ndarray) -> HeldOut:
 
     It stands on its first row, and its truth is the commonest label of its rows.
     """
-    lines = held.table.assign(recording=recordings)
-    by_recording = lines.groupby("recording", sort=False)
-    table = by_recording.agg(
-        fold=("fold", "first"), row=("row", "first"), windows=("row", "nunique")
+    codes, names = pd.factorize(recordings)
+    shares, first = pooled(held.shares, codes), ~pd.Series(codes).duplicated()
+    table = held.table.loc[first.to_numpy(), ["fold", "row"]].assign(
+        recording=names,
+        windows=np.bincount(codes[~held.table["row"].duplicated().to_numpy()]),
+        truth=_commonest(held, codes),
+        prediction=shares.argmax(axis=1),
     )
-    labels = pooled(one_hot(held.truth, held.values.shape[1]), recordings)
-    shares = pooled(held.shares, recordings)
-    table = table.assign(truth=labels.argmax(axis=1), prediction=shares.argmax(axis=1))
-    return HeldOut(table.reset_index(), "probability", shares, held.in_time)
+    return HeldOut(table.reset_index(drop=True), "probability", shares, held.in_time)
 
 
 def growth(held: HeldOut, recordings: np.ndarray, moments: np.ndarray) -> pd.DataFrame:
@@ -35,7 +37,7 @@ def growth(held: HeldOut, recordings: np.ndarray, moments: np.ndarray) -> pd.Dat
     A shorter recording counts with all that it has, so every point is about the same recordings.
     """
     codes, _ = pd.factorize(recordings)
-    truth = pooled(one_hot(held.truth, held.values.shape[1]), codes).argmax(axis=1)
+    truth = _commonest(held, codes)
     order = np.lexsort((held.table["row"], moments, codes))
     sums = pd.DataFrame(held.shares[order]).groupby(codes[order]).cumsum().to_numpy()
     lengths = np.bincount(codes)
@@ -45,3 +47,9 @@ def growth(held: HeldOut, recordings: np.ndarray, moments: np.ndarray) -> pd.Dat
         sums[starts + np.minimum(count, lengths) - 1].argmax(axis=1) == truth for count in seen
     ]
     return pd.DataFrame({"windows": seen, "accuracy": np.mean(right, axis=1)})
+
+
+def _commonest(held: HeldOut, codes: np.ndarray) -> np.ndarray:
+    classes = held.values.shape[1]
+    counts = np.bincount(codes * classes + held.truth, minlength=(codes.max() + 1) * classes)
+    return counts.reshape(-1, classes).argmax(axis=1)

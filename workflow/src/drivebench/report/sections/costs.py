@@ -153,7 +153,9 @@ def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) 
     ticks = [0, 1, 10, 100, 1000]
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.yaxis.set_major_formatter("{x:.0%}")
-    axes.set(xlim=(-0.2, 1300), ylim=(-0.04, 1.1), ylabel=_HEADERS[MISSED])
+    axes.set(
+        xlim=(-0.2, 1.4 * max(1, fixed[ALARMS].max())), ylim=(-0.04, 1.1), ylabel=_HEADERS[MISSED]
+    )
     axes.set_xlabel("False alarms per 1,000 rows (logarithmic)")
     axes.set_title(
         caveats.marked(results, "Misses against false alarms"), loc="left", weight="bold"

@@ -31,7 +31,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     verdicts = lookup.rows_of(results.table("recordings"), cell)
     text = (
         f"A recording's verdict is the class with the highest mean probability over its rows. "
-        f"Of {words.counted(len(verdicts), 'recording')} {names.under(study.protocol)}, "
+        f"On {words.counted(len(verdicts), 'recording')}, tested {names.under(study.protocol)}, "
         f"{names.phrase(cell)} reaches {words.score(leader[column], metric)} {names.metric}, "
         f"against {words.score(leader[metric], metric)} on single rows."
     )
