@@ -85,6 +85,8 @@ def read(path: Path, trust: Collection[str]) -> tuple[Card, Pipeline, Safeguards
         raise InputError(f"There is no model file {path}.")
     card = None
     try:
+        if not is_model(path) and path.suffix.lower() == ".onnx":
+            raise InputError(f"{path} is for onnxruntime. Export to another name for drivebench.")
         if not is_model(path):
             raise InputError(f"{path} is not a model from `drivebench export`, or it is cut off.")
         with ZipFile(path) as archive:
