@@ -125,7 +125,9 @@ def test_windows_of_recordings_are_ordered_rows_until_shuffled(check, table, ran
 
 @pytest.mark.skipif(not os.environ.get("DRIVEBENCH_DATA"), reason="DRIVEBENCH_DATA is not set")
 def test_the_drive_data_has_ordered_rows_until_shuffled(tmp_path, random):
-    data = replace(sensorless.read(download.fetch(["local"], tmp_path)), groups=None)
+    data = replace(
+        sensorless.read(download.fetch(sensorless.FILE, ["local"], tmp_path)), groups=None
+    )
     assert [notice.code for notice in run_checks(data)] == ["ordered-rows"]
     assert run_checks(data.take(random.permutation(len(data.y)))) == []
 

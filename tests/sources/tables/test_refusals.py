@@ -104,6 +104,7 @@ CASES = {
     "day or month": (FRAME.assign(t=["01/02/2024", "02/01/2024"] * 6), "--time t", "2024-01-31"),
     "unknown encoding": (CSV, "--encoding klingon", "--encoding: 'klingon' is no encoding"),
     "long separator": (CSV, "--separator ::", "--separator: give one character"),
+    "unknown healthy class": (CSV, "--healthy okay", "Did you mean 'ok'"),
     "one fold": (CSV, "--folds 1", "--folds"),
 }
 

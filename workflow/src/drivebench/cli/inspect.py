@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 from drivebench.cli.table_options import add_table_options, table_from
 from drivebench.core.config.datasets import TableEntry
+from drivebench.core.config.decisions import stakes_of
+from drivebench.core.config.parse import parse
 from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError
 from drivebench.core.words import counted
@@ -33,7 +35,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if args.folds < 2:
         raise InputError("--folds must be 2 or more.")
-    facts = _facts(_read(table_from(args)), args.folds)
+    data = _read(entry := table_from(args))
+    stakes_of(parse({"datasets": [entry]}), data.info)  # refuses costs of unknown classes
+    facts = _facts(data, args.folds)
     if args.json:
         print(json.dumps(facts, indent=2))
     else:

@@ -106,12 +106,17 @@ def _values(sheet: Sheet, name: str) -> pd.Series:
     return text
 
 
+def _is_constant(values: np.ndarray) -> bool:
+    """These reductions pass over gaps without the copies that those of pandas make."""
+    return bool(np.fmin.reduce(values) == np.fmax.reduce(values))
+
+
 def _flaw(sheet: Sheet, name: str, values: pd.Series, chosen: bool) -> str | None:
     """The code of the reason to leave a column out."""
     filled, is_text = values.count(), values.dtype.kind != "f"
     if not filled:
         return "empty-column"
-    if values.nunique(dropna=False) == 1 if is_text else values.min() == values.max():
+    if values.nunique(dropna=False) == 1 if is_text else _is_constant(values.to_numpy()):
         return "constant-column"
     if chosen:
         return None
