@@ -110,7 +110,18 @@ def imbalance(table: Draft) -> None:
     table.y = (np.arange(len(table.y)) % 10 == 0).astype(int)
 
 
+def marker(column: str, value: float) -> Callable[[Draft], None]:
+    def plant(table: Draft) -> None:
+        sensors(table)
+        table.X.loc[table.random.choice(len(table.y), 3, replace=False), column] = value
+
+    return plant
+
+
 CASES: dict[tuple[str, str], Callable[[Draft], object]] = {
+    ("sentinel-value", "-9999 in three rows"): marker("x1", -9999),
+    ("sentinel-value", "9999 among speeds of 900 to 3,000"): marker("speed", 9999),
+    ("sentinel-value", "9999 in a column with a heavy tail"): marker("peak", 9999),
     ("leaking-column", "A code for the class"): leak(0),
     ("leaking-column", "The same, wrong in 2% of rows"): leak(0.02),
     ("leaking-column", "The same, wrong in 10% of rows"): leak(0.1),
@@ -142,8 +153,8 @@ def found(change: Callable[[Draft], object], rows: int, seeds: int) -> list[set[
     return [table.codes() for table in tables]
 
 
-def line(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
+def line(*entries: object) -> None:
+    print("|", " | ".join(map(str, entries)), "|", flush=True)
 
 
 def main() -> None:
@@ -163,12 +174,12 @@ def main() -> None:
     line("Clean table", *sizes)
     line(*["---"] * (1 + len(sizes)))
     for name, change in CLEAN.items():
-        cells = []
+        entries = []
         for rows in args.rows:
             alarms = pd.Series([c for codes in found(change, rows, args.seeds) for c in codes])
             shares = alarms.value_counts() / args.seeds
-            cells.append(", ".join(f"`{c}` {share:.0%}" for c, share in shares.items()) or "none")
-        line(name, *cells)
+            entries.append(", ".join(f"`{c}` {share:.0%}" for c, share in shares.items()) or "none")
+        line(name, *entries)
 
 
 if __name__ == "__main__":
