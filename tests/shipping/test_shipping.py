@@ -17,7 +17,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from drivebench import InputError, load_model
 from drivebench.cli import main
-from support import drivebench, study
+from support import study
 
 LABELS = np.array(["None", "007", "=1+1", "µ, worn"])
 NUMERIC = ["I [A]", "µ/°C", "noise"]
@@ -228,7 +228,7 @@ def test_a_file_cannot_name_a_function_of_its_choice(model, tmp_path):
         load_model(rewritten(model, tmp_path / "m", {"trust": ["builtins.print"]}, pipeline))
 
 
-def test_own_code_is_imported_only_when_trusted(tmp_path, monkeypatch):
+def test_own_code_is_imported_only_when_trusted(tmp_path, monkeypatch, predict):
     monkeypatch.setattr(sys, "path", [*sys.path])
     (tmp_path / "lab_kernels.py").write_text("def dot(A, B):\n    return A @ B.T\n")
     frame = measurements(48, seed=0)
@@ -244,9 +244,8 @@ def test_own_code_is_imported_only_when_trusted(tmp_path, monkeypatch):
     sys.path[:] = [folder for folder in sys.path if folder != str(tmp_path)]
     with pytest.raises(InputError, match="needs the module 'lab_kernels'"):
         load_model(model, trust=["lab_kernels.dot"])
-    output = drivebench("predict", "m", "faults.csv", "--trust", "lab_kernels.dot", cwd=tmp_path)
-    answers = output[output.index("prediction\n") :]
-    answers = pd.read_csv(io.StringIO(answers), dtype=str, keep_default_na=False)
+    monkeypatch.chdir(tmp_path)
+    _, answers, _ = predict(model, frame, "--trust", "lab_kernels.dot")
     assert (answers["prediction"] == frame["fault"]).mean() > 0.85
 
 
