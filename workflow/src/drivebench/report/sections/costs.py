@@ -39,6 +39,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         f"On {caveats.unseen(results, leader.protocol)}, {names.phrase(leader)} "
         f"{_said(best, stakes)}.{_terms(stakes, labels)}"
     )
+    if stakes.healthy is not None and pd.notna(best[MISSED]):
+        yield _called_healthy(results, best, labels[stakes.healthy])
     if stakes.decides:
         yield from _against_others(best, fixed)
         yield from _blind(results, stakes)
@@ -77,6 +79,13 @@ def _said(row: pd.Series | dict[str, float], stakes: Stakes) -> str:
         return cost
     text = f"misses {row[MISSED]:.1%} of the faults and raises {row[ALARMS]:,.1f} false alarms"
     return f"{text} per 1,000 rows" + f". That {cost}" * stakes.decides
+
+
+def _called_healthy(results: StudyResults, best: pd.Series, healthy: str) -> Paragraph:
+    tested = lookup.rows_of(results.table("per_class"), lookup.cell_of(best))
+    faults = tested.loc[tested["label"] != healthy, "support"].sum()
+    text = f"The model calls {best[MISSED] * faults:,.0f} of {faults:,} faulty test rows healthy."
+    return Paragraph(text, f"Class “{healthy}” is the healthy one.")
 
 
 def _terms(stakes: Stakes, labels: list[str]) -> str:
