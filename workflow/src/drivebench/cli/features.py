@@ -45,8 +45,8 @@ def execute(args: argparse.Namespace) -> int:
     for place, source in enumerate(found.sources):
         if not log.add(source.name, cut := represent(source, found.signal)):
             continue
-        row = {name: cells[place] for name, cells in own.items()}
-        row = {"recording": source.name, "start": cut.starts, **row}
+        row: dict[str, object] = {"recording": source.name, "start": cut.starts}
+        row |= {name: cells[place] for name, cells in own.items()}
         texts = [text for text in (*row, *row.values(), *cut.X) if isinstance(text, str)]
         formulas.update(text for text in texts if inert(text) != text)
         table = pd.concat([pd.DataFrame(row), cut.X], axis=1)

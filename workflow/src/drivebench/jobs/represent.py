@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -23,12 +24,19 @@ from drivebench.sources.recordings import formats
 from drivebench.sources.recordings.survey import survey as look
 
 _LIBRARIES = ["numpy", "scipy", "pywavelets", "emd-signal", "h5py", "nptdms", "soundfile"]
+_FORMATS = [f"{formats.__name__}.{kind}" for kind in formats.FORMATS]
+
+# Importing these takes longer than a job's work. A warm process does it once for all its forks.
+for _module in (*_FORMATS, "drivebench.represent.envelope", "pyarrow.pandas_compat"):
+    with suppress(ImportError, OSError):  # a job that needs it meets the same error
+        import_module(_module)
 
 
 def survey(task: Task) -> None:
     """A problem is only recorded. `prepare` raises it, as it does a table's."""
     config, name = task.config, task.output.parent.name
     entry = next(entry for entry in config.datasets if entry.name == name)
+    assert isinstance(entry, BuiltIn | RecordingsEntry)
     try:
         found = _built_in(entry, config) if isinstance(entry, BuiltIn) else look(entry)
         surveyed = _planned(found, name)
@@ -62,8 +70,7 @@ def _planned(found: Survey, name: str) -> Surveyed:
     for family in families:
         load_family(family)
     modules = [recording.__name__, *(family.rpartition(".")[0] for family in families)]
-    modules += [f"{formats.__name__}.{kind}" for kind in formats.FORMATS]
-    code = list(map(marks.code_of, modules))
+    code = list(map(marks.code_of, [*modules, *_FORMATS]))
     for library in _LIBRARIES:
         with suppress(PackageNotFoundError):
             code.append(version(library))

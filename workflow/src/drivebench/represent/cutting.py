@@ -1,6 +1,7 @@
 """From a recording's samples to windows at the common rate. No window spans a gap."""
 
 from fractions import Fraction
+from math import ceil
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -21,7 +22,7 @@ def cut_windows(recording: Recording, signal: Signal) -> tuple[np.ndarray, np.nd
     windows, starts = [], []
     step = _ratio(signal.rate, rate)
     for first, end in _stretches(recording, length):
-        if np.ceil((end - first) * step) < signal.window:
+        if ceil((end - first) * step) < signal.window:
             continue
         parts = [
             _resampled(
@@ -35,7 +36,7 @@ def cut_windows(recording: Recording, signal: Signal) -> tuple[np.ndarray, np.nd
             windows.append(some.swapaxes(0, 1))
             starts.append(first + np.arange(some.shape[1]) * signal.stride / float(step))
     if not windows:
-        whole = np.ceil(length * step) < signal.window
+        whole = ceil(length * step) < signal.window
         raise Unusable(
             "too-short",
             f"{'It is' if whole else 'Every stretch between its gaps is'} shorter than a window "
@@ -63,7 +64,7 @@ def _stretches(recording: Recording, length: int) -> list[tuple[int, int]]:
     good = np.ones(length, bool)
     for values, rate in zip(recording.values, recording.rates, strict=True):
         scale, lost = recording.rates[0] / rate, np.flatnonzero(~np.isfinite(values))
-        for offset in range(int(np.ceil(scale))):
+        for offset in range(ceil(scale)):
             places = (lost * scale).astype(int) + offset
             good[places[places < length]] = False
     jumps = recording.jumps[recording.jumps < length]

@@ -53,7 +53,7 @@ def assemble(found: Survey, cuts: Cuts, known: DatasetInfo | None = None) -> Dat
     with tempfile.TemporaryFile() as scratch:
         for source, label in zip(sources, listing.labels, strict=True):
             cut = cuts(source)
-            facts = {
+            facts: dict[str, object] = {
                 "name": source.name,
                 "label": label,
                 "offered": found.offered.get(source.path, []),

@@ -29,8 +29,9 @@ def _at_limit(values: np.ndarray) -> float:
         return 0  # a switch or a coarse signal has few levels, and is often at its highest
     piled, near = 0, np.ptp(values) / 50
     for limit in (values.min(), values.max()):
-        at = np.count_nonzero(values == limit)
-        piled += at * (at >= 5 and 2 * at > np.count_nonzero(np.abs(values - limit) < near))
+        at = int(np.count_nonzero(values == limit))
+        if at >= 5 and 2 * at > np.count_nonzero(np.abs(values - limit) < near):
+            piled += at
     return piled / len(values)
 
 

@@ -38,7 +38,7 @@ def survey(entry: RecordingsEntry, about: dict[str, Any] | None = None) -> Surve
     for source in (*listing.sources, *blind):
         source.checksum = checksum(Path(source.path))
     own = entry.model_dump(include=set(Reading.model_fields))
-    reading = Reading(**own | ({} if entry.pattern else {"sheet": None}))
+    reading = Reading.model_validate(own | ({} if entry.pattern else {"sheet": None}))
     clock = None if listing.keys.time else entry.time
     looks, has_speed = _look(listing.sources, entry, reading, clock)
     patterns, notices = choose_channels(looks, entry)
