@@ -155,7 +155,7 @@ def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) 
             row[ALARMS], row[MISSED], marker, c=colour, mec="white", ms=7, label=label, zorder=3
         )
     for (_, row), side in zip(fixed.iterrows(), ("left", "right"), strict=True):
-        point, shift = (row[ALARMS], row[MISSED]), (5 if side == "left" else 4, 6)
+        point, shift = (row[ALARMS], row[MISSED]), (5, 6) if side == "left" else (4, -13)
         axes.plot(*point, "X", c=style.INK, ms=7)
         axes.annotate(row["model"].lower(), point, shift, textcoords="offset points", ha=side)
     axes.set_xscale("symlog", linthresh=1, linscale=0.4)
@@ -163,7 +163,7 @@ def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) 
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.yaxis.set_major_formatter("{x:.0%}")
     axes.set(
-        xlim=(-0.2, 1.4 * max(1, fixed[ALARMS].max())), ylim=(-0.04, 1.1), ylabel=_HEADERS[MISSED]
+        xlim=(-0.2, 1.4 * max(1, fixed[ALARMS].max())), ylim=(-0.11, 1.1), ylabel=_HEADERS[MISSED]
     )
     axes.set_xlabel("False alarms per 1,000 rows (logarithmic)")
     axes.set_title(
