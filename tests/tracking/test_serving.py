@@ -35,9 +35,10 @@ def logged(tmp_path_factory):
     return folder, Path(model.artifact_location.removeprefix("file://"))
 
 
+@pytest.mark.filterwarnings("ignore:1 value is empty")
 def test_requests_in_json_and_csv_get_the_labels_of_predict(logged, tmp_path):
     folder, model = logged
-    wheel, *pinned = (model / "requirements.txt").read_text().split()[1:]
+    wheel, *pinned = (model / "requirements.txt").read_text().splitlines()[1:]
     assert any(line.startswith("xgboost==") for line in pinned)
     install = [BIN / "uv", "pip", "install", "--no-deps", "--no-index", "--no-cache", wheel]
     subprocess.run(

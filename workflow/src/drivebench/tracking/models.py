@@ -95,7 +95,6 @@ def _save(exported: Exported, scratch: Path) -> Path:
 
     card, folder, wheel = exported.card, scratch / "model", f"wheels/{wheel_name()}"
     columns = [column.name for column in card.columns if column.used]
-    libraries = sorted(card.versions.keys() - {"python", "drivebench"})
     mlflow.pyfunc.save_model(
         folder,
         loader_module="drivebench.shipping.pyfunc",
@@ -109,7 +108,15 @@ def _save(exported: Exported, scratch: Path) -> Path:
         ),
         model_config={"trust": exported.foreign},
         metadata={"columns": columns},
-        pip_requirements=[wheel, *(f"{name}=={card.versions[name]}" for name in libraries)],
+        pip_requirements=[wheel, *_pins(card.versions)],
     )
     write_wheel(folder / wheel)
     return folder
+
+
+def _pins(versions: dict[str, str]) -> Iterator[str]:
+    for name in sorted(versions.keys() - {"python", "drivebench", "xgboost"}):
+        yield f"{name}=={versions[name]}"
+    # The build that drivebench requires: the two would overwrite each other's files.
+    yield f"xgboost-cpu=={versions['xgboost']}; sys_platform != 'darwin'"
+    yield f"xgboost=={versions['xgboost']}; sys_platform == 'darwin'"

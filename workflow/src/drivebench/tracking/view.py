@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from typing import TYPE_CHECKING
+from urllib.parse import urlencode
 
 from drivebench.protocols import PROTOCOLS
 from drivebench.summary.expectation import COST, ranking_measure
@@ -28,6 +29,8 @@ def ranked_page(client: MlflowClient, experiment: Experiment, results: StudyResu
 
     A link cannot choose columns, but it can name a view that is stored with the experiment.
     """
+    from mlflow import MlflowException
+
     study, measure = results.run.study, ranking_measure(results)
     scores = dict.fromkeys([measure, study.metric, f"{study.metric}_std", "fit_seconds"])
     columns = [
@@ -37,19 +40,20 @@ def ranked_page(client: MlflowClient, experiment: Experiment, results: StudyResu
         "params.`selector`",
         "attributes.`Models`",
     ]
-    view = {
+    order = {
         "searchFilter": f"params.protocol = '{study.protocol}' and tags.latest = 'true'",
         "orderByKey": f"metrics.`{measure}`",
         "orderByAsc": measure == COST,
-        "selectedColumns": columns,
-        "columnOrder": columns,
-        "columnWidths": dict.fromkeys(columns, 140),
     }
-    key, value = f"mlflow.sharedViewState.{_VIEW}", json.dumps(view)
-    if experiment.tags.get(key) != value:
-        client.set_experiment_tag(experiment.experiment_id, key, value)
-    page = f"#/experiments/{experiment.experiment_id}/runs"
-    return f"{page}?{_TRAINING}&viewStateShareKey={_VIEW}"
+    layout = {"selectedColumns": columns, "columnOrder": columns}
+    view = json.dumps(order | layout | {"columnWidths": dict.fromkeys(columns, 140)})
+    page = f"#/experiments/{experiment.experiment_id}/runs?{_TRAINING}"
+    try:
+        if experiment.tags.get(key := f"mlflow.sharedViewState.{_VIEW}") != view:
+            client.set_experiment_tag(experiment.experiment_id, key, view)
+    except MlflowException:  # a store that can only be read still has its runs in order
+        return f"{page}&{urlencode(order | {'orderByAsc': json.dumps(measure == COST)})}"
+    return f"{page}&viewStateShareKey={_VIEW}"
 
 
 def protocol_words(run: Run, name: str) -> str:
