@@ -56,9 +56,9 @@ rule represent:
         "results/{dataset}/windows/{name}.parquet",
     log:
         "results/{dataset}/logs/windows/{name}.log",
+    retries: RETRIES
     group:
         "short-represent"
-    retries: RETRIES
     resources:
         mem_mb=lambda wildcards, input, attempt: round(2000 + 30 * input.size_mb) * attempt,
         runtime=lambda wildcards, attempt: 20 * attempt**2,

@@ -17,11 +17,12 @@ from drivebench.protocols import PROTOCOLS
 
 
 def with_default_classifiers(config: Config, info: DatasetInfo) -> Config:
-    """Recordings add the classifiers on signals, unless the user has made a list."""
+    """Recordings add the classifiers on signals and their loss curves, unless the user chose."""
     if not info.signal or "classifiers" in config.model_fields_set:
         return config
     more = [name for name in CLASSIFIERS if on_signals(classifier(config, name))]
-    return config.model_copy(update={"classifiers": [*config.classifiers, *more]})
+    curves = {} if "analyses" in config.model_fields_set else {"analyses": ["loss_curves"]}
+    return config.model_copy(update={"classifiers": [*config.classifiers, *more]} | curves)
 
 
 def choose_protocols(config: Config, info: DatasetInfo, notices: Collection[str]) -> list[str]:

@@ -28,7 +28,7 @@ def prepare(config: Config, entry: TableEntry | BuiltIn) -> Plan:
     for module in marks.named_modules([job.recipe for job in study.cells]):
         versions |= marks.releases(module)
 
-    stored = []
+    stored: list[str] = []
     for job, rows in ((study.table, data), (study.blind, blind)):
         if job and rows:
             files = rows.files(Path(job.file))
