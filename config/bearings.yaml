@@ -8,7 +8,7 @@ scalers: [standard]
 selectors: [all, only_envelope]
 classifiers: [logreg, svm, knn, random_forest, minirocket, cnn, rnn]
 extra_cells: []
-analyses: []
+analyses: [loss_curves]
 
 ranking: {metric: balanced_accuracy}
 
