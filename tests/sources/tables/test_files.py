@@ -184,6 +184,18 @@ def test_an_empty_last_row_is_a_row_to_predict_but_a_blank_line_is_none(tmp_path
     assert list(X.isna().all(axis=1)) == [False, False, True]
 
 
+def test_a_last_row_to_predict_may_hold_only_its_name(tmp_path):
+    features = read(tmp_path, FRAME).info.features
+    lines = [
+        "id," + HEADER,
+        *(f"r{n},{line}" for n, line in enumerate(LINES)),
+        "r12,,,,",
+        "The end",
+    ]
+    X, _ = read_features(write(tmp_path, text(*lines)), features)
+    assert list(X.isna().all(axis=1)) == [False] * ROWS + [True]
+
+
 def test_binary_and_uuid_columns_of_parquet_are_identifiers(tmp_path):
     codes = [bytes([200 + row] * 16) for row in range(ROWS)]
     table = pa.Table.from_pandas(FRAME).append_column("blob", pa.array(codes))

@@ -39,7 +39,7 @@ class Block(NamedTuple):
 def block_of(source: str, rows: Sequence[Sequence[str]], lines: Iterable[int]) -> Block:
     widths = np.array([len(row) for row in rows], int)
     limits.check_shape(source, len(rows), widths.max(initial=0))
-    columns = list(zip_longest(*rows, fillvalue="")) or [[""] * len(rows)]
+    columns = list(zip_longest(*rows, fillvalue="")) or [("",) * len(rows)]
     table = {str(place): pa.array(texts, pa.large_string()) for place, texts in enumerate(columns)}
     return Block(pa.table(table), np.fromiter(lines, int), widths)
 
@@ -48,8 +48,9 @@ def collect(source: str, blocks: Iterable[Block], separator: str | None) -> Grid
     """Join the blocks without copying them."""
     held, rows, widest = [block_of(source, [], [])], 0, 0
     for block in blocks:
-        rows, widest = rows + np.count_nonzero(block.widths), max(widest, block.table.num_columns)
-        limits.check_shape(source, int(rows), widest)
+        rows += int(np.count_nonzero(block.widths))
+        widest = max(widest, block.table.num_columns)
+        limits.check_shape(source, rows, widest)
         held.append(block)
     tables, lines, widths = zip(*held, strict=True)
     joined = pa.concat_tables(tables, promote_options="default")

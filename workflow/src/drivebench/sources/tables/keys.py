@@ -46,7 +46,7 @@ class Keys:
 
     def info(self) -> dict[str, Any]:
         """Fields of a `DatasetInfo`."""
-        first, *levels = self.groups or [None]
+        first, levels = next(iter(self.groups), None), self.groups[1:]
         return {"group": first, "levels": levels, "recording": self.recording, "time": self.time}
 
     def read(self, sheet: Sheet) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def find_table(grid: Grid, reading: Reading, expected: Sequence[str], empty_rows
     values, top = grid.values, _Top(grid, reading.missing)
     header = None if reading.header is False else _header(grid, top, expected, reading.header)
     names = [""] * values.shape[1] if header is None else list(values.iloc[header])
-    skipped = _not_data(grid, top, header)
+    skipped = _not_data(grid, top, header, empty_rows)
     left = [line for lines in skipped.values() for line in lines]
     left += [] if header is None else [values.index[header]]
     body = some_rows(values, ~values.index.isin(left))
@@ -155,7 +155,7 @@ def _has_lone_word(grid: Grid, top: _Top, row: int) -> bool:
     return False
 
 
-def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]:
+def _not_data(grid: Grid, top: _Top, header: int | None, empty_rows: bool) -> dict[str, list[int]]:
     """The lines to skip, by what they are."""
     values, lines = grid.values, grid.values.index
     start = header if header is not None else int(np.argmax(top.full | (top.words < top.numbers)))
@@ -183,7 +183,11 @@ def _not_data(grid: Grid, top: _Top, header: int | None) -> dict[str, list[int]]
         width = grid.widths[below.index].median()
         skip("a comment", marked[grid.widths[marked] != width])
     notes = 0
-    while top.usual > 1 and notes < min(TOP, len(below) - 1) and _is_note(below, -1 - notes):
+    while top.usual > 1 and notes < min(TOP, len(below) - 1):
+        # Among rows to predict, one may hold nothing but its name or time.
+        named = empty_rows and not top.numeric[0] and grid.widths[below.index[-1 - notes]] > 1
+        if not _is_note(below, -1 - notes, remarks=not named):
+            break
         notes += 1
     skip("below the table", below.index[len(below) - notes :])
     return skipped
@@ -204,11 +208,11 @@ def _is_units(top: _Top, row: int) -> bool:
     return not ((data == values).any(axis=0) & (values != "") & (values != "-")).any()
 
 
-def _is_note(body: pd.DataFrame, row: int) -> bool:
+def _is_note(body: pd.DataFrame, row: int, remarks: bool) -> bool:
     """A totals row or a closing remark: it opens with a word that its column never held before."""
     filled = [(place, value.strip()) for place, value in enumerate(body.iloc[row]) if value.strip()]
     place, word = filled[0]
-    is_remark = len(filled) == 1 and place == 0 and not is_number(word)
+    is_remark = remarks and len(filled) == 1 and place == 0 and not is_number(word)
     if not (is_remark or _TOTAL.fullmatch(word.rstrip(":"))):
         return False
     return bool((trimmed(body[place]) == word).sum() == 1)
