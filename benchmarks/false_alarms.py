@@ -21,7 +21,7 @@ from drivebench.compare.measures import MEASURES, Measure
 from drivebench.compare.tally import Units
 from drivebench.compare.verdicts import against_chance, against_leader, holm
 from drivebench.core.recipe import Method
-from drivebench.protocols.units import held_out
+from drivebench.protocols.units import are_opposed, held_out
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from simulated import MODELS, Design, Learner, Study
@@ -67,6 +67,7 @@ class Trial:
         data = Dataset(None, None, study.y, study.group, np.arange(len(study.y)))
         protocol = Method(name="", title="", path=None, base=design.protocol)
         self.units = Units(held_out(protocol, data, folds)[1], study.y, 2)
+        self.opposed = are_opposed(study.y, folds)
 
     def by_fold(self, named: np.ndarray, measure: Measure) -> np.ndarray:
         places, size = (self.fold * 2 + self.truth) * 2 + named, 4 * len(self.sizes)
@@ -80,7 +81,7 @@ class Trial:
         models = weigh(tally, measure).about(means[order])
         worse = np.r_[False, against_leader(models, ROPE).verdict == "worse"]
         beats = against_chance(models.take([0]), MODELS, ROPE).p_holm[0] < ALPHA
-        expected = expect(models, ~worse, measure)
+        expected = expect(models, ~worse, measure, self.opposed)
         return Judgement(
             order[0], *expected, worse[np.argsort(order)], beats or expected.low > models.chance[0]
         )

@@ -17,6 +17,7 @@ from drivebench.core.recipe import import_path
 from drivebench.plan import methods
 from drivebench.protocols import PROTOCOLS
 from drivebench.protocols.splits import grouped, make_folds
+from drivebench.protocols.units import held_out
 from drivebench.records.dataset import Dataset
 from drivebench.studies.sensorless import data as sensorless
 
@@ -162,3 +163,26 @@ def test_block_b_of_the_drive_data_is_tested_in_fold_b_mod_5():
 def test_a_table_that_cannot_be_split_is_told_why(protocol, change, cause):
     with pytest.raises(InputError, match=cause):
         folds(protocol, replace(table([0, 1] * 10), **change))
+
+
+@pytest.mark.parametrize(
+    ("protocol", "unit", "count"),
+    [
+        ("grouped", "group", 6),
+        ("shuffled", "row", 120),
+        ("forward", "stretch", 10),
+        ("contiguous", "stretch", 10),
+        ("sklearn.model_selection.GroupKFold", "group", 6),
+        ("sklearn.model_selection.KFold", "stretch", 10),
+        ("sklearn.model_selection.ShuffleSplit", "row", None),
+    ],
+)
+def test_the_unit_is_what_a_protocol_holds_out_whole(protocol, unit, count):
+    row = np.arange(120)
+    data = table(row % 2, row // 20, list(row))
+    method = methods.protocol(parse({"datasets": ["synthetic"]}), protocol)
+    made = make_folds(method, data, seed=0)
+    found, of_row = held_out(method, data, made)
+    tested = [set(of_row[fold.test]) for fold in made]
+    assert found == unit
+    assert count is None or sum(map(len, tested)) == len(set.union(*tested)) == count

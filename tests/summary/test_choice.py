@@ -66,7 +66,7 @@ def test_the_first_screen_names_the_weak_spots(machines):
     assert f"“{by_group.idxmin()}”, with {by_group.min():.1%}" in text
     assert f"between {by_group.min():.1%} and {by_group.max():.1%}" in text
     assert f"“{by_class.idxmin()}”: {by_class.min():.1%}" in text
-    assert "more groups, beside these 12, would halve it" in text
+    assert "more groups (by “machine”), beside these 12, would halve it" in text
 
 
 def test_markdown_and_latex_hold_every_cell_and_keep_names_as_text(tmp_path):
@@ -101,6 +101,7 @@ def test_noise_in_one_class_groups_does_not_beat_a_baseline_that_scores_nothing(
     baseline = results.leaderboard.set_index("classifier").loc["majority"]
     assert (baseline["accuracy"], baseline["verdict"]) == (0, "undecided")
     assert results.table("choice")["chance"].tolist() == pytest.approx([0.5])
+    assert results.table("choice")["score"].iloc[0] >= 0.5 - 1e-9
     assert "opposed-folds" in {notice.code for notice in results.run.info.warnings}
     assert "better than guessing" in opening(results) and "data gives 50.0%" in opening(results)
 
@@ -155,3 +156,17 @@ def test_shuffled_rows_of_recordings_give_no_score_to_expect(tmp_path):
         protocols=["shuffled"],
     )
     assert "Expect about" not in opening(results) and "That is a leak" in opening(results)
+
+
+def test_each_level_of_groups_is_scored_and_its_worst_is_named(tmp_path):
+    row = np.arange(240)
+    columns, entry = {"site": row // 60, "run": row // 20 % 3}, {"group": ["site", "run"]}
+    results = run(tmp_path, row % 2, 0.5, columns, entry, classifiers=["lda"])
+    table = results.table("groups").query("protocol == 'grouped' and classifier == 'lda'")
+    rows = results.predictions(*results.best())
+    for level, key in {"site": "group", "run": "group_run"}.items():
+        expected = (rows["truth"] == rows["prediction"]).groupby(rows[key]).mean()
+        found = table[table["level"] == level].set_index("group")["accuracy"]
+        assert found.to_dict() == pytest.approx(expected.to_dict())
+        assert f"'Worst {level}': '“{found.idxmin()}”" in opening(results)
+    assert results.table("choice").set_index("protocol")["units"]["by_run"] == 12

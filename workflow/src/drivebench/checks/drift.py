@@ -32,7 +32,7 @@ def drift(data: Dataset, counters: list[str]) -> Iterator[Notice]:
 
 
 def drifts(X: np.ndarray, y: np.ndarray) -> bool:
-    """Whether, in rows sorted by time, adjacent periods are more alike than in 99% of orders."""
+    """Whether, in rows sorted by time, nearby periods are more alike than in 99% of orders."""
     period = np.eye(PERIODS)[np.arange(len(y)) * PERIODS // len(y)]
     alike, total = np.zeros((PERIODS, PERIODS)), 0.0
     for label in np.unique(y):
@@ -40,5 +40,10 @@ def drifts(X: np.ndarray, y: np.ndarray) -> bool:
         sums = within.T @ values / np.sqrt(within.sum(axis=0).clip(min=1))[:, None]
         alike, total = alike + sums @ sums.T, total + (values**2).sum()
     orders = np.random.default_rng(0).permuted(np.tile(np.arange(PERIODS), (SHUFFLES, 1)), axis=1)
-    by_luck, seen = alike[orders[:, 1:], orders[:, :-1]].sum(axis=1), alike.trace(offset=1)
-    return bool(seen > max(np.quantile(by_luck, 0.99), LEAST_SHARE * total))
+    # The covariance of a random walk, as the weight of each pair of periods.
+    centring = np.eye(PERIODS) - 1 / PERIODS
+    near = centring @ np.minimum.outer(range(PERIODS), range(PERIODS)) @ centring
+    near /= np.linalg.norm(near, 2)
+    by_luck = np.tensordot(alike[orders[:, :, None], orders[:, None]], near)
+    seen = np.tensordot(alike, near)
+    return bool(seen > max(np.quantile(by_luck, 0.99), by_luck.mean() + LEAST_SHARE * total))

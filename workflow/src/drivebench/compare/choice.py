@@ -24,12 +24,15 @@ class Expected(NamedTuple):
     high: float
 
 
-def expect(models: Evidence, contenders: np.ndarray, measure: Measure) -> Expected:
+def expect(
+    models: Evidence, contenders: np.ndarray, measure: Measure, opposed: bool = False
+) -> Expected:
     """The score of the first model, which leads, on new data.
 
     The choice is repeated on resamples of the units, as in bootstrap bias-corrected
     cross-validation (Tsamardinos et al. 2018), and each winner gives back the luck that it had.
     Picking the best is no worse than picking any of the `contenders`, so their mean is a floor.
+    `opposed` folds push scores down, so there the model's answers in random order are one too.
     """
     luck = _luck(models)
     winner = (models.score + luck).argmax(axis=1)
@@ -40,6 +43,7 @@ def expect(models: Evidence, contenders: np.ndarray, measure: Measure) -> Expect
     corrected = min(models.score[0], max(corrected, models.score[contenders].mean()))
     # The correction is itself uncertain, so the leader's own interval moves only half as far.
     shift = (models.score[0] - corrected) / 2
+    corrected = max(corrected, models.shuffled[0]) if opposed else corrected
     high = max(models.high[0] - shift, models.score[0], models.shuffled[0])
     ends = measure.sign * np.array([corrected, models.low[0] - shift, high])
     score, *limits = ends.clip(measure.lowest, measure.highest).tolist()

@@ -61,7 +61,7 @@ def weigh(tally: Tally, measure: Measure, inflation: float = SHARED_TRAINING) ->
     """The interval is the wider, on each side, of two.
 
     One is Wilson's, for as many independent rows as would give the jackknife's variance. The other
-    joins the intervals of each class's recall (Zou and Donner 2008), and counts for small classes.
+    joins the intervals of each class's recall by the MOVER method, and counts for small classes.
     """
 
     def score(counts: np.ndarray) -> np.ndarray:

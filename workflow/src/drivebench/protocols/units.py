@@ -40,6 +40,17 @@ def held_out(protocol: Method, data: Dataset, folds: list[Fold]) -> tuple[str, n
     return "stretch", stretch
 
 
+def are_opposed(y: np.ndarray, folds: list[Fold]) -> bool:
+    """Whether the class that a fold tests most tends to be rarer in its training rows.
+
+    The recalls of any constant answer add up to 1. Those of the commonest training class then
+    fall well short of that.
+    """
+    tested = np.bincount(np.concatenate([y[fold.test] for fold in folds]))
+    named = [y[fold.test][y[fold.test] == np.bincount(y[fold.train]).argmax()] for fold in folds]
+    return bool((1 / tested[np.concatenate(named)]).sum() < 0.8)
+
+
 def group_names(data: Dataset, by: str | None) -> np.ndarray | None:
     """Each row's group at the first level, at a further level, or its "recording"."""
     if by is None:

@@ -1,12 +1,9 @@
 """The table `choice`, and the cases in which its range cannot be had."""
 
-from collections.abc import Iterator
-
 import pandas as pd
 
 from drivebench.core import words
 from drivebench.core.info import Notice
-from drivebench.core.names import BASELINE
 from drivebench.core.plan import Study
 from drivebench.records.dataset import Dataset
 from drivebench.summary.contest import Contest
@@ -47,18 +44,13 @@ def choice(
     return table
 
 
-def opposed_folds(study: Study, board: pd.DataFrame, confusion: pd.DataFrame) -> Iterator[Notice]:
-    """Any answer that ignores the data finds one class's worth of rows, unless folds oppose it."""
-    blind = board[(board["protocol"] == study.protocol) & (board["classifier"] == BASELINE)]
-    tested = confusion.loc[confusion["protocol"] == study.protocol, "truth"].nunique()
-    if len(blind) and (score := blind["balanced_accuracy"].iloc[0]) * tested < 0.8:
-        yield Notice(
-            code="opposed-folds",
-            message=(
-                f"The folds of {study.protocol} work against the models: the class that a fold "
-                "tests most is rarer in its training rows. Naming the commonest training class "
-                f"scores {score:.1%} balanced accuracy, where any constant answer scores "
-                f"{1 / tested:.1%}. Weak models score too low for the same reason, and all are "
-                "judged against the constant answer. Folds that each hold every class avoid this."
-            ),
-        )
+def opposed_folds(protocol: str) -> Notice:
+    return Notice(
+        code="opposed-folds",
+        message=(
+            f"The folds of {protocol} work against the models: the class that a fold tests most "
+            "is rarer in its training rows. The baseline and weak models therefore score too low, "
+            "and all are judged against the best constant answer instead. Folds that each hold "
+            "every class avoid this."
+        ),
+    )

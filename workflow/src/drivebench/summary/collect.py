@@ -64,21 +64,21 @@ def summarise(plan: Plan, folder: Path, command: str) -> None:
             if isinstance(part, Scored):
                 described[cell] |= contest.enter_also(cell, part)
             else:
-                parts[part[0]].append(_of_cell(cell, part[1]))
-    for name, table in _analyses(study):
-        parts[name].append(table)
+                parts[part[0]].append((cell, part[1]))
+    for name, cell, table in _analyses(study):
+        parts[name].append((cell, table))
 
     metrics = pd.DataFrame(rows, columns=list(_METRICS_COLUMNS)).astype(_METRICS_COLUMNS)
     metrics["origin"] = data.info.origin
     board = leaderboard(described, contests)
     tables = {"metrics": metrics, "leaderboard": board, "profile": profile(data)}
-    tables |= {name: pd.concat(frames, ignore_index=True) for name, frames in parts.items()}
+    tables |= {name: _joined(each) for name, each in parts.items()}
     if data.starts is not None:
         tables |= {"windows": windows_table(data), "signals": signals_table(data)}
     notices = plan.notices + _short_of_features(study, board)
     if (chosen := choice(study, data, contests, notices)) is not None:
         tables["choice"] = chosen
-        notices += opposed_folds(study, board, tables["confusion"])
+        notices += [opposed_folds(study.protocol)] * contests[study.protocol].opposed
     for name, table in tables.items():
         files.write_parquet(folder / "tables" / f"{name}.parquet", table)
     for outdated in (folder / "tables").glob("*.parquet"):
@@ -112,23 +112,28 @@ def _fold_rows(
         yield cell._asdict() | sizes | outcome.model_dump() | own | more.get(number, {})
 
 
-def _analyses(study: Study) -> Iterator[tuple[str, pd.DataFrame]]:
+def _analyses(study: Study) -> Iterator[tuple[str, Cell, pd.DataFrame]]:
     for job in study.analyses:
         name, path = job.analysis.name, Path(job.file)
         outcome = AnalysisOutcome(**files.read_header(path))
         state = {"analysis": name, "status": outcome.status, "cause": outcome.cause}
-        yield "analyses", _of_cell(outcome.cell, pd.DataFrame([state], dtype="str"))
+        yield "analyses", outcome.cell, pd.DataFrame([state], dtype="str")
         if outcome.status == "ok":
             table = files.read_parquet(path)
-            yield name, _of_cell(outcome.cell, table)
+            yield name, outcome.cell, table
             if name == "blind":
-                yield "blind_scores", _of_cell(outcome.cell, blind_scores(table))
+                yield "blind_scores", outcome.cell, blind_scores(table)
 
 
-def _of_cell(cell: Cell, table: pd.DataFrame) -> pd.DataFrame:
-    """A table that names its own cells keeps them."""
-    named = {key: value for key, value in cell._asdict().items() if key not in table}
-    return table.assign(**named)[[*CELL, *table.columns.drop(CELL, errors="ignore")]]
+def _joined(parts: list[tuple[Cell, pd.DataFrame]]) -> pd.DataFrame:
+    """The tables of several cells as one. A table that names its own cells keeps them."""
+    cells, tables = zip(*parts, strict=True)
+    whole = pd.concat(tables, ignore_index=True)
+    named = pd.DataFrame(cells, columns=CELL).take(
+        np.repeat(range(len(cells)), list(map(len, tables)))
+    )
+    named = named.reset_index(drop=True).drop(columns=whole.columns, errors="ignore")
+    return pd.concat([named, whole], axis=1)[[*CELL, *whole.columns.drop(CELL, errors="ignore")]]
 
 
 def _test_folds(folds: dict[str, list[Fold]], data: Dataset) -> pd.DataFrame:

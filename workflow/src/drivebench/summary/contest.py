@@ -14,7 +14,7 @@ from drivebench.compare.tally import Tally, Units
 from drivebench.compare.verdicts import Tests, against_chance, against_leader
 from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell, Method
-from drivebench.protocols.units import held_out
+from drivebench.protocols.units import are_opposed, held_out
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 
@@ -29,6 +29,7 @@ class Contest:
     ) -> None:
         self.unit, of_row = held_out(protocol, data, folds)
         self._units, self._index = Units(of_row, data.y, len(data.info.classes)), data.X.index
+        self.opposed = are_opposed(data.y, folds)
         self.ranking, self._rope = MEASURES[metric], rope
         self._chosen = {metric: self.ranking}
         self._evidence: dict[str, dict[Cell, Evidence]] = defaultdict(dict)
@@ -97,7 +98,7 @@ class Contest:
             yield {
                 "protocol": cells[0].protocol,
                 "metric": name,
-                **expect(judged, contenders, measure)._asdict(),
+                **expect(judged, contenders, measure, self.opposed)._asdict(),
                 **cells[0]._asdict(),
                 "models": len(cells),
                 "chance": measure.sign * judged.chance[0] + 0.0,

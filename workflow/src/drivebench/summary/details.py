@@ -104,7 +104,9 @@ def profile(data: Dataset) -> pd.DataFrame:
         row = {"feature": feature.name, "kind": feature.kind, "missing": feature.missing}
         row["distinct"] = column.nunique()
         if feature.kind == "numeric":
-            row |= column.agg(["min", "median", "max", "mean", "std"]).to_dict()
+            row |= {
+                name: getattr(column, name)() for name in ("min", "median", "max", "mean", "std")
+            }
         rows.append(row)
     columns = ["feature", "kind", "missing", "distinct", "min", "median", "max", "mean", "std"]
     return pd.DataFrame(rows, columns=columns)

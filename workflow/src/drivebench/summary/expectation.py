@@ -109,6 +109,8 @@ class Expectation:
         own = lookup.rows_of(self.results.leaderboard, self.cell)[self.row["metric"]].iloc[0]
         if self.show(own) == self.show(self.row["score"]):
             return ""
+        if (self.row["score"] > own) != (COST in self.row["metric"]):
+            return f"It scored only {self.show(own)} in the tests, whose folds worked against it."
         return (
             f"It scored {self.show(own)} in the tests, but the best of {self.row['models']:,} "
             "models owes part of that to luck."
