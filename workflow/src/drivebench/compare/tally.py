@@ -48,7 +48,7 @@ class Units:
         # Bundles stay last in memory, where sums over a few classes are several times quicker.
         counts = np.moveaxis(counts.reshape(-1, *shape), -1, 1)
         unit, once = self.of_row[rows], 1 / times[rows]
-        units = np.count_nonzero(np.bincount(unit))
+        units = int(np.count_nonzero(np.bincount(unit)))
         if units == np.count_nonzero(times):
             return Tally(counts, np.ones(classes), units, np.bincount(truth, once, classes).round())
         sizes = np.bincount(unit * classes + truth, once, (unit.max() + 1) * classes)
