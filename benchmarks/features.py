@@ -110,7 +110,7 @@ def growth(folder: Path, count: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=["tsfel", "growth"])
-    parser.add_argument("--recordings", type=int, default=10, help="in the smaller set")
+    parser.add_argument("--recordings", type=int, default=5, help="in the smaller set")
     args = parser.parse_args()
     print(machine())
     if args.part == "tsfel":
