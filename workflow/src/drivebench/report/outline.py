@@ -29,7 +29,8 @@ def report_outline(results: StudyResults) -> Iterator[Section]:
     for anchor, folder in folders.items():
         if find_spec(f"{folder}.section"):
             modules[anchor] = import_module(f"{folder}.section")
-    reproduced = getattr(modules.get("study"), "reproduced", lambda _: {})(results)
+    hook = getattr(modules.get("study"), "reproduced", None)
+    reproduced = hook(results) if hook else {}
     return (_compared(section, reproduced) for section in _sections(modules, results))
 
 

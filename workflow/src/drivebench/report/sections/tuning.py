@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.core import words
+from drivebench.core.names import TUNED
 from drivebench.page import caveats, lookup
 from drivebench.page.blocks import Block, Collapsible, Paragraph, Table
 from drivebench.page.names import Names, capital
-from drivebench.plan.methods import TUNED
 from drivebench.records.results import CELL, StudyResults
 
 TITLE = "Tuning"
