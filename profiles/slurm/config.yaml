@@ -8,7 +8,6 @@ groups:
   summarise: results
   report: results
   index: results
-  track: results
 # The rules put a job into one of these groups if it is expected to be short.
 group-components:
   folds: 12
@@ -18,6 +17,8 @@ group-components:
 # Memory and run time come from the rules. No job needs scratch space.
 default-resources:
   disk_mb: 0
+# For the rules that read the user's files. On one machine, another try would get no more memory.
+retries: 2
 latency-wait: 60
 # Unlike `sbatch --wrap`, a script is not expanded by a second shell.
 slurm-pass-command-as-script: true

@@ -1,8 +1,10 @@
 """`drivebench run`, `retry` and `init`, and the Python API, as a user meets them."""
 
+import os
 import socket
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pandas as pd
@@ -140,6 +142,7 @@ def test_a_stage_that_breaks_is_named_and_the_run_resumes(tmp_path, faults):
     entry = {"path": "t.csv", "label": "fault", "ignore": ["machine"]}
     settings = {"datasets": [entry], "tracking": {"enabled": False}}
     (tmp_path / "more.yaml").write_text(yaml.safe_dump(settings))
+    os.utime(tmp_path / "t.csv", (time.time() + 9000,) * 2)  # a logger's clock may be ahead
     options = "--label fault --name pump --classifiers lda --scalers raw --configfile more.yaml"
     beside = tmp_path / "reports" / "pump"
     beside.parent.mkdir()

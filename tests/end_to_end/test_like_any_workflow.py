@@ -1,6 +1,7 @@
 """What users of Snakemake expect of a workflow: queries, modules and reports."""
 
 import json
+import shutil
 import zipfile
 
 import pandas as pd
@@ -116,3 +117,23 @@ def test_a_rerun_says_again_that_no_model_succeeded(tmp_path):
     config = UNTRACKED | {"hyperparameters": {"knn": {"n_neighbors": 999}}}
     for _ in range(2):
         assert "No model succeeded" in snakemake(tmp_path, config, status=1)
+
+
+def test_changes_are_seen_without_dates_and_without_snakemakes_records(tmp_path):
+    table, older = tmp_path / "{2024}" / "t.csv", tmp_path / "older.csv"
+    table.parent.mkdir()
+    iris = load_iris(as_frame=True).frame.assign(side=["left", "right"] * 75)
+    iris.head(120).to_csv(older, index=False)
+    iris.to_csv(table, index=False)
+
+    def described(label):
+        shutil.rmtree(tmp_path / ".snakemake", ignore_errors=True)
+        config = {"datasets": [{"path": str(table), "label": label}]}
+        snakemake(tmp_path, config, "--until", "summarise")
+        info = json.loads((tmp_path / "results/t/run.json").read_bytes())["info"]
+        return info["label"], info["rows"]
+
+    for label in ("target", "side", "target"):
+        assert described(label) == (label, 150)
+    older.replace(table)
+    assert described("target") == ("target", 120)

@@ -78,7 +78,7 @@ def test_the_whole_study_in_an_awkward_folder_then_reruns(tmp_path):
     assert "reason: Params have changed" in output
 
     append(package / "evaluate" / "fit.py", "# A remark.\n")
-    assert "cross_validate" not in planned(run(SUMMARY))
+    assert planned(run(SUMMARY)) == {"configure", "table", "summarise"}
 
     append(package / "evaluate" / "fit.py", "RELEASE = 2\n")
     started = planned(run(SUMMARY))

@@ -81,15 +81,24 @@ def test_a_job_goes_before_all_that_wait_for_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "stored"),
     [
-        ("https://anna:p@ss:w/rd@host:5000/x", "https://anna@host:5000/x"),
+        ("https://anna:p@ss:w/rd@host:5000/x", "https://host:5000/x"),
         (
             "mssql://host/db?driver=odbc&password=abc&a=1",
             "mssql://host/db?driver=odbc&password=&a=1",
         ),
-        ("run --config 'uri=http://a:b@h' me@x", "run --config 'uri=http://a@h' me@x"),
+        ("run --config 'uri=http://a:b@h' me@x", "run --config 'uri=http://h' me@x"),
+        ("https://TOKEN@host/x", "https://host/x"),
+        ("postgresql://anna:abc@host/db", "postgresql://anna@host/db"),
         ("http://host:5000/path", "http://host:5000/path"),
         ("sqlite:////home/a:b@c/runs.db", "sqlite:////home/a:b@c/runs.db"),
     ],
 )
 def test_a_stored_address_has_no_secret(text, stored):
     assert without_secrets(text) == stored
+
+
+def test_a_mirrors_password_is_stored_nowhere(tmp_path):
+    planned(tmp_path, SMALL | {"sources": ["https://anna:hunter two@mirror.example/data/"]})
+    for file in tmp_path.glob("results/**/*.json"):
+        assert "https://mirror.example/data/" in file.read_text()
+        assert "hunter" not in file.read_text()

@@ -1,15 +1,16 @@
 # What the rules ask of the config and of the plans. Nothing here reads data or writes a file.
 import os
 import re
+from functools import cache
 
 from drivebench.plan import resources as requests
 from drivebench.plan.session import JOB, Session, load_plan
 
 SESSION = Session(config, project=Path(workflow.basedir))
+SETTINGS = "results/.settings/{key}.json"
 PLAN = "results/{dataset}/plan.json"
 # Inside a cluster job, another attempt would get no more memory.
 RETRIES = requests.RETRIES if workflow.is_main_process else 0
-SMALL = {"mem_mb": 2000, "runtime": 60}  # for a job that reads summaries and no samples
 
 
 wildcard_constraints:
@@ -27,23 +28,49 @@ def prefix():
     return Path(rules.configure.output[0]).parents[2]
 
 
-def as_a_rule_names_it(path):
-    """A file of the user's, spelt as the rule that makes it does. None if it is nowhere."""
+def spellings(path):
     near = os.path.relpath(path, workflow.basedir)
-    spellings = [path, os.path.relpath(path), near, str(prefix() / near)]
-    made = [name for name in spellings if any(rule.is_producer(name) for rule in workflow.rules)]
-    found = made or [name for name in (path, spellings[-1]) if os.path.exists(name)]
-    return found[0] if found else None
+    return [path, os.path.relpath(path), near, str(prefix() / near)]
+
+
+def made_by_a_rule(path):
+    """A file of the user's, spelt as the rule that makes it does. None if no rule does."""
+    made = (name for name in spellings(path) for rule in workflow.rules if rule.is_producer(name))
+    return next(made, None)
+
+
+def located(path):
+    existing = (name for name in (path, spellings(path)[-1]) if os.path.exists(name))
+    return made_by_a_rule(path) or next(existing, path)
 
 
 def source_files(wildcards):
-    """A file that is missing is left to `table`, so that the other datasets still finish."""
-    found = map(as_a_rule_names_it, SESSION.sources(wildcards.dataset))
-    return [local(path) for path in found if path]
+    """`settings_file` watches the files that no rule makes, since their dates may be any.
+
+    A missing file is left to the job, so that the other datasets still finish. So is a path with
+    braces, which Snakemake would take for wildcards.
+    """
+    found = {path: located(path) for path in SESSION.sources(wildcards.dataset)}
+    return [
+        local(name) if made_by_a_rule(path) else ancient(local(name))
+        for path, name in found.items()
+        if made_by_a_rule(path) or (os.path.exists(name) and "{" not in name)
+    ]
+
+
+@cache  # Snakemake asks again after each checkpoint, and must get the same answer
+def settings_key():
+    paths = [path for name in SESSION.datasets for path in SESSION.sources(name)]
+    given = [located(path) for path in paths if not made_by_a_rule(path)]
+    return SESSION.settings_key(prefix(), given, may_renew=workflow.is_main_process)
+
+
+def settings_file(wildcards):
+    return SETTINGS.format(key=settings_key())
 
 
 def settings(wildcards):
-    return SESSION.settings(locate=as_a_rule_names_it)
+    return SESSION.settings(located)
 
 
 def plan_of(dataset):
@@ -57,7 +84,10 @@ def readable_datasets():
 
 
 def of_readable_datasets(pattern):
-    return lambda wildcards: expand(pattern, dataset=readable_datasets())
+    files = [pattern] if isinstance(pattern, str) else pattern
+    return lambda wildcards: [
+        file for each in files for file in expand(each, dataset=readable_datasets())
+    ]
 
 
 def job_files(wildcards):

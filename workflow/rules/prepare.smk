@@ -1,9 +1,12 @@
 rule configure:
-    """Check the config against the estimators that it names, and store it for the jobs."""
+    """Check the config against the estimators that it names, and store it for the jobs.
+
+    The file gets a new name whenever the datasets must be read and planned again.
+    """
     output:
-        f"results/.settings/{SESSION.key}.json",
+        SETTINGS,
     log:
-        "results/.logs/configure.log",
+        "results/.settings/{key}.log",
     localrule: True
     params:
         job=job_command,
@@ -18,7 +21,7 @@ checkpoint table:
     The plan names the file under data/ into which this job puts the samples.
     """
     input:
-        settings=rules.configure.output[0],
+        settings=settings_file,
         sources=source_files,
         windows=lambda wildcards: window_files(wildcards),
     output:
@@ -27,15 +30,15 @@ checkpoint table:
         "results/{dataset}/logs/prepare.log",
     resources:
         # Before a file is read only its size is known, and it may be compressed.
-        mem_mb=lambda wildcards, input: round(
-            2000 + (2 if wildcards.dataset in RECORDED else 20) * input.size_mb
+        mem_mb=lambda wildcards, input, attempt: round(
+            (2000 + (2 if wildcards.dataset in RECORDED else 20) * input.size_mb)
+            * 2 ** (attempt - 1)
         ),
         runtime=60,
     params:
         job=job_command,
-        attempt=lambda wildcards: SESSION.plan_attempt(prefix(), wildcards.dataset),
     shell:
-        "{params.job} prepare {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"
+        "{params.job} prepare {input.settings:q} {output:q} 2> {log:q}"
 
 
 rule folds:

@@ -28,13 +28,14 @@ rule index:
     input:
         expand(PLAN, dataset=SESSION.datasets),
         of_readable_datasets(rules.summarise.output.run),
-        settings=rules.configure.output[0],
+        settings=settings_file,
     output:
         "reports/index.html",
     log:
         "results/.logs/index.log",
     resources:
-        **SMALL,
+        mem_mb=2000,
+        runtime=60,
     params:
         job=job_command,
         code=SESSION.report_key,

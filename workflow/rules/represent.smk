@@ -1,11 +1,7 @@
-from functools import cache
-
 from drivebench.plan import recordings
 
 SURVEY = "results/{dataset}/survey.json"
 RECORDED = [entry.name for entry in SESSION.config.datasets if recordings.is_recordings(entry)]
-# Snakemake asks again after each checkpoint, and must get the same answer.
-survey_attempt = cache(recordings.survey_attempt)
 
 
 def survey_of(dataset):
@@ -28,20 +24,19 @@ def window_files(wildcards):
 checkpoint survey:
     """List a dataset's recordings, and settle the channels, rate and window that they share."""
     input:
-        settings=rules.configure.output[0],
+        settings=settings_file,
         sources=source_files,
     output:
         SURVEY,
     log:
         "results/{dataset}/logs/survey.log",
     resources:
-        mem_mb=8000,
+        mem_mb=lambda wildcards, attempt: 4000 * 2**attempt,
         runtime=120,
     params:
         job=job_command,
-        attempt=lambda wildcards: survey_attempt(prefix() / SURVEY.format(**wildcards)),
     shell:
-        "{params.job} survey {input.settings:q} {output:q} --attempt {params.attempt} 2> {log:q}"
+        "{params.job} survey {input.settings:q} {output:q} 2> {log:q}"
 
 
 rule represent:

@@ -4,13 +4,12 @@ rule track:
         expand(PLAN, dataset=SESSION.datasets),
         of_readable_datasets(rules.summarise.output.run),
         of_readable_datasets(rules.report.output.page),
-        settings=rules.configure.output[0],
+        settings=settings_file,
     output:
         "results/mlflow.json",
     log:
         "results/.logs/track.log",
-    resources:
-        **SMALL,
+    localrule: True
     params:
         job=job_command,
         code=SESSION.tracking_key,

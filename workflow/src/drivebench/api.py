@@ -1,18 +1,20 @@
 """The functions for notebooks. They call the same workflow as the command does."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pyarrow import ArrowException
 
 from drivebench.core.config.recordings import RecordingsEntry
+from drivebench.core.errors import InputError
 from drivebench.core.files import atomic, index_beside
 from drivebench.plan.launch import locked, table_config
 from drivebench.records.results import Results, StudyResults, find_results
 from drivebench.sources.tables.sheet import named_sheet
-
-_MIXED = ("mixed-integer", "mixed-integer-float")
 
 
 def run(
@@ -35,10 +37,10 @@ def run(
     entry |= {"label": label, "path": "table" if isinstance(table, pd.DataFrame) else str(table)}
     config = table_config(entry, settings)
     name = config.datasets[0].name
-    with locked(Path(out)) as folder:
+    with locked(Path(out)) as folder, ExitStack() as saving:
         if isinstance(table, pd.DataFrame):
-            entry |= {"path": str(_save(table, Path(out, "data"), name)), "name": name}
-            config = table_config(entry, settings)
+            path = saving.enter_context(_saved(table, Path(out, "data"), name))
+            config = table_config(entry | {"path": str(path), "name": name}, settings)
         folder.run_table(config, cores, command="drivebench.run(...)")
         return load_results(out, name)
 
@@ -70,14 +72,31 @@ def export(
     return shipping.export(results, cell, Path(file)).file
 
 
-def _save(table: pd.DataFrame, folder: Path, name: str) -> Path:
-    """The suffix keeps it apart from any file of the user's."""
+@contextmanager
+def _saved(table: pd.DataFrame, folder: Path, name: str) -> Iterator[Path]:
+    """The suffix keeps it apart from any file of the user's. A refused frame replaces none."""
     path = folder / f"{name}.dataframe.parquet"
-    with atomic(index_beside(path)) as scratch:
-        index = table.index.map(str) if table.index.inferred_type in _MIXED else table.index
-        pd.DataFrame({"drivebench:row": range(len(index))}, index).to_parquet(scratch, index=True)
-    table = named_sheet(name, table, map(str, table.columns)).values
-    mixed = [column for column, kind in table.dtypes.items() if kind == "object"]
-    with atomic(path) as scratch:
-        table.astype(dict.fromkeys(mixed, "str")).to_parquet(scratch, index=False)
-    return path
+    values = named_sheet(name, table, map(str, table.columns)).values
+    mixed = [column for column, kind in values.dtypes.items() if kind == "object"]
+    rows = pd.DataFrame({"drivebench:row": range(len(table))}, table.index)
+    try:
+        index = rows.to_parquet(index=True)
+    except ArrowException:  # labels of mixed kinds, or Python objects
+        index = rows.set_axis(table.index.map(str)).to_parquet(index=True)
+    content = values.astype(dict.fromkeys(mixed, "str")).to_parquet(index=False)
+    files = {path: content, index_beside(path): index}
+    earlier = {file: file.read_bytes() for file in files if file.exists()}
+    if earlier.get(path, content) != content:
+        print("Note: this replaces the results of another DataFrame. To keep both, give a `name`.")
+    _write(files if files != earlier else {})
+    try:
+        yield path
+    except InputError:
+        _write(earlier)
+        raise
+
+
+def _write(files: dict[Path, bytes]) -> None:
+    for file, content in files.items():
+        with atomic(file) as scratch:
+            scratch.write_bytes(content)

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from drivebench.cli.run import cores
+from drivebench.core.errors import InputError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,8 +31,12 @@ def execute(args: argparse.Namespace) -> int:
             results = StudyResults(found[name])
             if not results.has_failures():
                 continue
-            config = checked(results.run.config.model_dump() | limit, Path.cwd())
-            write_text(file, config.model_dump_json())
+            stored = results.run.config.model_dump(exclude_defaults=True)
+            config = checked(stored | limit, Path.cwd())
+            for path in (path for entry in config.datasets for path in entry.files()):
+                if not Path(path).exists():
+                    raise InputError(f"{path} is gone. Start the run again from where it lies now.")
+            write_text(file, config.model_dump_json(exclude_unset=True))
             for failed in failed_files(results.run.study, root):
                 failed.unlink()
             folder.run(file, args.cores, results.run.command, env={})

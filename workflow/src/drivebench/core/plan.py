@@ -99,7 +99,8 @@ class Plan(BaseModel):
     """What the checks found."""
     stored: list[str] = []
     """The files that hold the samples."""
-    attempt: int = 0
+    settings: str = ""
+    """The stored settings that it was made from. With new ones, the summary is made again."""
 
     @cached_property
     def jobs(self) -> dict[str, Job]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from drivebench.core.errors import InputError
 from drivebench.core.files import write_text
 from drivebench.core.plan import Plan
+from drivebench.core.secrets import without_secrets
 from drivebench.jobs.task import Task
 from drivebench.plan import prepare as preparing
 from drivebench.plan.cost import slow_jobs
@@ -12,7 +13,11 @@ from drivebench.plan.validate import validate
 
 
 def configure(task: Task) -> None:
+    """Earlier settings are removed, so that going back to them is a change too."""
     validate(task.config)
+    for earlier in task.output.parent.glob("*"):
+        if earlier.stem != task.output.stem:
+            earlier.unlink()
     write_text(task.output, task.settings)
 
 
@@ -26,7 +31,7 @@ def prepare(task: Task) -> None:
     except InputError as problem:
         if len(config.datasets) == 1:
             raise
-        plan = Plan(name=name, config=config, problem=str(problem))
+        plan = Plan(name=name, config=config, problem=without_secrets(str(problem)))
         print(f"{name} cannot be used, and the other datasets go on: {problem}")
-    plan.attempt = task.attempt
+    plan.settings = task.input.name
     write_text(task.output, plan.model_dump_json(indent=1))

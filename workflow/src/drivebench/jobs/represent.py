@@ -42,7 +42,7 @@ def survey(task: Task) -> None:
         surveyed = _planned(found, name)
     except InputError as problem:
         surveyed = Surveyed(problem=str(problem))
-    surveyed.attempt, surveyed.python_path = task.attempt, config.python_path
+    surveyed.python_path = config.python_path
     write_text(task.output, surveyed.model_dump_json(indent=1))
 
 

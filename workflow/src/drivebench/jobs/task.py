@@ -18,7 +18,7 @@ from drivebench.core.files import write_text
 from drivebench.core.plan import Job, Plan, Study
 from drivebench.plan import state
 from drivebench.plan.session import load_plan
-from drivebench.plan.settings import use_python_path
+from drivebench.plan.settings import restore
 
 J = TypeVar("J", bound=Job)
 STAGES = {
@@ -48,13 +48,13 @@ class Task:
     @cached_property
     def config(self) -> Config:
         config = Config.model_validate_json(self.settings or self.input.read_bytes())
-        use_python_path(config)
+        restore(config)
         return config
 
     @cached_property
     def plan(self) -> Plan:
         plan = load_plan(self.input)
-        use_python_path(plan.config)
+        restore(plan.config)
         return plan
 
     @property

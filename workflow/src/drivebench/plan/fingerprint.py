@@ -43,6 +43,16 @@ def versions() -> dict[str, str]:
     return found
 
 
+def stamps(files: Iterable[str]) -> dict[str, tuple[int, int, int]]:
+    """A quick way to tell that files need reading again, also if one was swapped for an older."""
+    found = {}
+    for file in files:
+        with suppress(OSError):
+            state = Path(file).stat()
+            found[file] = state.st_size, state.st_mtime_ns, state.st_ctime_ns
+    return found
+
+
 def package_checksums() -> dict[str, str]:
     """A quick checksum of every byte in each of our top-level folders."""
     sums: dict[str, Any] = defaultdict(hashlib.sha256)

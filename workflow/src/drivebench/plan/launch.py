@@ -1,6 +1,7 @@
 """Writing a config and handing it to Snakemake, for the command and the Python API."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -23,6 +24,7 @@ from drivebench.plan.project import project_folder
 from drivebench.plan.settings import checked, secret_environment
 
 _MARK = "# Written by `drivebench run`, and again by each run of this table into this folder.\n"
+_ERROR = re.compile(r"[\w.]+(Error|Exception)\b")
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,11 @@ class Folder:
             return InputError((self.path / state.REFUSAL).read_text(encoding="utf-8"))
         if (self.path / state.CRASH).exists():
             cause = (self.path / state.CRASH).read_text(encoding="utf-8")
-        elif "Error in rule" in log:
+        elif re.search("^Error in rule", log, re.MULTILINE):
             cause = "A job was killed, or the disk is full."
         else:
             lines = [line for line in log.splitlines() if line.strip()]
-            start = max((n for n, line in enumerate(lines) if "Error" in line), default=-3)
+            start = next((n for n, line in enumerate(lines) if _ERROR.match(line)), -3)
             cause = " ".join(["Snakemake says:", *lines[start:][:5]])
         return WorkflowError(
             f"The workflow stopped. {cause}\nThe jobs' logs are under {self.path / 'results'}. "
@@ -98,14 +100,16 @@ def locked(out: Path) -> Iterator[Folder]:
     """If the input is refused, the folders that this made are taken away again."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. The output needs a folder.")
-    ours = [out / name for name in (".snakemake", "config", "results")]
-    new = [path for path in (out, *ours) if not path.exists()]
+    ours = [out.resolve() / name for name in (".snakemake", "config", "data", "results")]
+    new, is_new = [path for path in ours if not path.exists()], not out.resolve().exists()
     with state.folder_lock(out) as lock:
         try:
             yield Folder(out, lock)
         except InputError:
             for path in [] if any(out.glob("results/*/cells")) and ours[-1] in new else new:
                 shutil.rmtree(path, ignore_errors=True)
+            if is_new and not any(out.iterdir()):
+                out.rmdir()
             raise
 
 

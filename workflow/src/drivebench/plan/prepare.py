@@ -35,7 +35,8 @@ def prepare(config: Config, entry: TableEntry | BuiltIn) -> Plan:
             stored += map(str, files)
             if not all(map(Path.exists, files)):
                 rows.save(Path(job.file))
-    if not isinstance(entry, BuiltIn) and (index := index_beside(Path(entry.path))).exists():
+    # The index of a manifest counts recordings, and not the windows that are predicted.
+    if type(entry) is TableEntry and (index := index_beside(Path(entry.path))).exists():
         content = index.read_bytes()
         study.index = planner.file("data", "index", content.hex())
         stored.append(study.index)

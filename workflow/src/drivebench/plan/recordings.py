@@ -1,6 +1,5 @@
 """What the rules need to know about a dataset of recordings. No numerical library is imported."""
 
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from pydantic import BaseModel
 from drivebench.core.config.datasets import BuiltIn, TableEntry
 from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.survey import Source, Survey
-from drivebench.plan.fingerprint import fingerprint
+from drivebench.plan.fingerprint import fingerprint, stamps
 from drivebench.sources.builtin import RECORDINGS
 from drivebench.sources.recordings.folder import fitting_files
 
@@ -26,16 +25,12 @@ class Surveyed(BaseModel):
     python_path: list[str] = []
     """Where the user's own families are."""
     stamp: str = ""
-    attempt: int = 0
 
     def current_stamp(self) -> str:
         """Changes when a recording is written, removed or added. No file is opened for it."""
         assert self.survey
-        entry, marks = self.survey.entry, list[object]()
-        for source in (*self.survey.sources, *self.survey.blind):
-            with suppress(OSError):
-                state = Path(source.path).stat()
-                marks.append((source.path, state.st_size, state.st_mtime_ns, state.st_ctime_ns))
+        entry, sources = self.survey.entry, (*self.survey.sources, *self.survey.blind)
+        marks: list[object] = [stamps(source.path for source in sources)]
         if entry.pattern:
             marks += [fitting_files(Path(folder), entry.pattern) for folder in entry.places()]
         return fingerprint(marks)
@@ -60,9 +55,7 @@ def _survey_at(path: Path, *_edition: int) -> Surveyed:
     return Surveyed.model_validate_json(path.read_bytes())
 
 
-def survey_attempt(path: Path) -> int:
-    """A new number makes Snakemake survey again. Only the survey knows which files count."""
-    if not path.exists():
-        return 0
-    stored = load_survey(path)
-    return stored.attempt + (not stored.survey or stored.stamp != stored.current_stamp())
+def is_outdated(path: Path) -> bool:
+    """Whether a stored survey must be made again. Only the survey knows which files count."""
+    stored = load_survey(path) if path.exists() else None
+    return bool(stored and (not stored.survey or stored.stamp != stored.current_stamp()))

@@ -16,9 +16,9 @@ from typing import Any
 from drivebench.core.errors import InputError
 from drivebench.core.files import index_beside
 from drivebench.core.plan import Plan
-from drivebench.core.secrets import without_secrets
+from drivebench.core.secrets import stored_address
 from drivebench.plan import fingerprint as marks
-from drivebench.plan import state
+from drivebench.plan import recordings, state
 from drivebench.plan.cost import slow_jobs
 from drivebench.plan.settings import checked, secret_environment, with_paths
 from drivebench.tracking.receipt import RECEIPT, is_current
@@ -46,7 +46,9 @@ class Session:
             self.config = checked(settings, project)
         os.environ.update(secret_environment(self.config))
         if self.config.tracking.uri:  # Snakemake's own report shows its config
-            settings["tracking"]["uri"] = without_secrets(self.config.tracking.uri)
+            settings["tracking"]["uri"] = stored_address(self.config.tracking.uri)
+        if "sources" in settings:
+            settings["sources"] = list(map(stored_address, self.config.sources))
         self._entries = {entry.name: entry for entry in self.config.datasets}
         self.datasets = list(self._entries)
 
@@ -54,12 +56,11 @@ class Session:
         planning = {folder: code[folder] for folder in code.keys() - _AFTER_SUMMARY}
         asked = self.config.model_dump(mode="json", exclude_unset=True)
         theirs = marks.named_code(asked, self.config.python_path)
-        self.key = marks.fingerprint(asked, planning, theirs, marks.versions())
+        self._key = marks.fingerprint(asked, planning, theirs, marks.versions())
         self.report_key = marks.fingerprint(code)
         self.tracking_key = code["tracking"]
 
-        # Snakemake asks again after each checkpoint, and must get the same answers.
-        self.plan_attempt = cache(self._plan_attempt)
+        # Snakemake asks again after each checkpoint, and must get the same answer.
         self.tracking_attempt = cache(self._tracking_attempt)
         self._foretold = False
         self._held = ExitStack()
@@ -70,9 +71,21 @@ class Session:
         files = [Path(file) for file in self._entries[dataset].files()]
         return [str(file) for table in files for file in (table, index_beside(table))]
 
-    def settings(self, locate: Callable[[str], str | None]) -> str:
+    def settings_key(self, root: Path, files: list[str], may_renew: bool) -> str:
+        """Names the stored settings. A new name makes Snakemake read and plan the datasets again.
+
+        The number at its end goes up if nothing has changed, but a dataset must be tried again.
+        """
+        key = marks.fingerprint(self._key, marks.stamps(files))
+        stored = [file.stem for file in (root / "results" / ".settings").glob(f"{key}-*.json")]
+        number = max((int(name.rpartition("-")[2]) for name in stored), default=0)
+        kinds = {name: recordings.is_recordings(entry) for name, entry in self._entries.items()}
+        renew = may_renew and stored and not all(_is_whole(root, *kind) for kind in kinds.items())
+        return f"{key}-{number + bool(renew)}"
+
+    def settings(self, locate: Callable[[str], str]) -> str:
         """The config as JSON, with the user's files where the workflow finds them."""
-        found = with_paths(self.config, lambda path: str(Path(locate(path) or path).absolute()))
+        found = with_paths(self.config, lambda path: str(Path(locate(path)).absolute()))
         return found.model_dump_json(exclude_unset=True)
 
     def foretell(self, plans: list[Plan], root: Path) -> None:
@@ -106,7 +119,7 @@ class Session:
                 raise InputError(state.REFUSAL.read_text(encoding="utf-8"))
 
     def _announce(self) -> bool:
-        """Print the outcome, unless a target left the study unfinished. False if no model worked."""
+        """Print the outcome, unless a target left some undone. False if no model worked."""
         files = map(state.plan_file, self.datasets)
         plans = [load_plan(file) for file in files if file.exists()]
         wanted = [file for plan in plans for file in plan.jobs]
@@ -121,19 +134,19 @@ class Session:
                 print(f"\n{plan.name} could not be used: {plan.problem}", flush=True)
         return worked
 
-    def _plan_attempt(self, root: Path, dataset: str) -> int:
-        """A new number makes Snakemake read the dataset again: it failed, or a file is gone."""
-        plan = _stored(root / state.plan_file(dataset))
-        folder = root / "results" / dataset
-        tables = _stored(folder / "run.json").get("tables", [])
-        files = [root / file for file in plan.get("stored", [])]
-        files += [folder / "tables" / f"{name}.parquet" for name in tables]
-        is_whole = not plan.get("problem") and all(map(Path.exists, files))
-        return plan.get("attempt", 0) + (not is_whole)
-
     def _tracking_attempt(self, root: Path) -> int:
         is_logged = is_current(root, self.config.tracking.uri)
         return _stored(root / RECEIPT).get("attempt", 0) + (not is_logged)
+
+
+def _is_whole(root: Path, dataset: str, recorded: bool) -> bool:
+    """False if the dataset could not be used, its recordings changed, or a file of it is gone."""
+    plan, folder = _stored(root / state.plan_file(dataset)), root / "results" / dataset
+    tables = _stored(folder / "run.json").get("tables", [])
+    files = [root / file for file in plan.get("stored", [])]
+    files += [folder / "tables" / f"{name}.parquet" for name in tables]
+    changed = recorded and recordings.is_outdated(root / recordings.survey_file(dataset))
+    return not (plan.get("problem") or changed) and all(map(Path.exists, files))
 
 
 def _stored(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """From the user's settings to the config that jobs get. No numerical library is imported."""
 
+import json
 import os
 import sys
 from collections import Counter
@@ -12,9 +13,11 @@ from drivebench.core.config.model import Config, MoreCells
 from drivebench.core.config.parse import parse, refusal
 from drivebench.core.errors import suggest
 from drivebench.core.recipe import Method
-from drivebench.core.secrets import without_secrets
+from drivebench.core.secrets import stored_address
 from drivebench.plan import methods
 from drivebench.sources.builtin import BUILT_IN
+
+_MIRRORS = "DRIVEBENCH_MIRRORS"
 
 
 def checked(settings: Mapping[str, Any], project: Path) -> Config:
@@ -43,14 +46,19 @@ def with_paths(config: Config, change: Callable[[str], str]) -> Config:
 
 
 def secret_environment(config: Config) -> dict[str, str]:
-    """A stored config has no password, so jobs get the store's whole address in this way."""
+    """A stored config has no passwords, so jobs get the whole addresses in this way."""
     uri = config.tracking.uri or ""
-    hidden = uri != without_secrets(uri) and not os.environ.get("MLFLOW_TRACKING_URI")
-    return {"MLFLOW_TRACKING_URI": uri} if hidden else {}
+    hidden = uri != stored_address(uri) and not os.environ.get("MLFLOW_TRACKING_URI")
+    mirrors = {stored_address(url): url for url in config.sources if url != stored_address(url)}
+    variables = {"MLFLOW_TRACKING_URI": hidden and uri, _MIRRORS: mirrors and json.dumps(mirrors)}
+    return {name: str(value) for name, value in variables.items() if value}
 
 
-def use_python_path(config: Config) -> None:
+def restore(config: Config) -> None:
+    """Give a job what its stored config only points to: the user's modules and passwords."""
     sys.path += [folder for folder in config.python_path if folder not in sys.path]
+    if mirrors := json.loads(os.environ.get(_MIRRORS, "{}")):
+        config.sources = [mirrors.get(url, url) for url in config.sources]
 
 
 def grids(config: Config) -> dict[str, Config | MoreCells]:

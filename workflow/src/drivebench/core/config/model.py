@@ -8,7 +8,7 @@ from drivebench.core.config.base import Flag, Settings, Value
 from drivebench.core.config.decisions import Decisions
 from drivebench.core.config.entries import DatasetEntry
 from drivebench.core.names import DEFAULT_CLASSIFIERS
-from drivebench.core.secrets import without_secrets
+from drivebench.core.secrets import stored_address
 
 
 def _listed(value: Any) -> Any:
@@ -93,7 +93,7 @@ class Tracking(Settings):
 
     @field_serializer("uri", when_used="json-unless-none")
     def _stored(self, uri: str) -> str:
-        return without_secrets(uri)
+        return stored_address(uri)
 
 
 class Config(Decisions):
@@ -140,3 +140,7 @@ class Config(Decisions):
     """The folder for downloads, relative to the working directory."""
     tracking: Tracking = Tracking()
     """MLflow."""
+
+    @field_serializer("sources", when_used="json")
+    def _stored(self, sources: list[str]) -> list[str]:
+        return list(map(stored_address, sources))
