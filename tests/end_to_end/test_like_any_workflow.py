@@ -9,6 +9,8 @@ import pytest
 from sklearn.datasets import load_iris
 
 from drivebench import load_results
+from drivebench.plan.session import load_plan
+from drivebench.records.dataset import Dataset
 from support import BIN, ROOT, call, snakemake
 
 UNTRACKED = {"tracking": {"enabled": False}}
@@ -129,9 +131,9 @@ def test_changes_are_seen_without_dates_and_without_snakemakes_records(tmp_path)
     def described(label):
         shutil.rmtree(tmp_path / ".snakemake", ignore_errors=True)
         config = {"datasets": [{"path": str(table), "label": label}]}
-        snakemake(tmp_path, config, "--until", "summarise")
-        info = json.loads((tmp_path / "results/t/run.json").read_bytes())["info"]
-        return info["label"], info["rows"]
+        snakemake(tmp_path, config, "--until", "table")
+        data = Dataset.load(tmp_path / load_plan(tmp_path / "results/t/plan.json").study.table.file)
+        return data.info.label, data.info.rows
 
     for label in ("target", "side", "target"):
         assert described(label) == (label, 150)

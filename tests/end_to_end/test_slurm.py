@@ -73,7 +73,7 @@ def test_a_job_killed_for_memory_is_submitted_again_with_more(cluster, tmp_path)
         "classifiers": ["hungry"],
         "splits": {"folds": 2},
     }
-    one_by_one = ["--group-components", "short-cells=1", "--until", "summarise"]
+    one_by_one = ["results/synthetic/run.json", "--group-components", "short-cells=1"]
     snakemake(tmp_path, config, *one_by_one, *OPTIONS, env=cluster)
 
     assert set(StudyResults(tmp_path / "results/synthetic").metrics["status"]) == {"ok"}
