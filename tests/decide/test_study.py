@@ -193,6 +193,14 @@ def test_output_rows_line_up_with_the_input(pump, tmp_path, suffix):
     np.testing.assert_allclose(answers["probability_ok"], model.predict(new)["probability_ok"])
 
 
+def test_a_gap_that_training_knew_as_a_category_is_not_blamed(tmp_path):
+    frame = runs(0).assign(oil=np.resize(["mineral", None], 288))
+    results = run_plant(tmp_path, frame, {"ignore": ["run"]}, classifiers=["lda"])
+    model = load_model(exported(results, "lda"))
+    with pytest.warns(UserWarning, match="on a missing value of 'a': data rows"):
+        model.predict(frame.assign(a=np.nan))
+
+
 def test_kept_text_stays_text_and_never_hides_an_answer(pump, predict):
     new = maintenance(2, 1).assign(id=["=1+1", "007"], prediction="old")
     exact, err = predict(pump, new, "--keep", "id,prediction")
@@ -243,6 +251,30 @@ def test_predict_gives_one_verdict_per_recording(motor, predict):
     np.testing.assert_allclose(answers["probability_ok"], means)
 
 
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        (lambda new: new, None),
+        (lambda new: new.drop(columns="machine"), "no column 'machine'"),
+        (lambda new: new[11:], "recordings of 12 rows. They are doubtful"),
+        (lambda new: new.assign(run=1), "longer: 'm0/1' (36) and 'm1/1' (36)."),
+    ],
+)
+def test_recordings_unlike_those_of_training_are_warned_of(motor, predict, change, words):
+    _, err = predict(motor, change(runs(1, machines=2)), "--recording", "run", "--plausible", "0.8")
+    assert words in err if words else "Warning" not in err
+
+
+def test_the_report_warns_of_a_fault_in_a_few_rows_of_each_recording(recorded, tmp_path):
+    frame = maintenance(600, 0).assign(run=np.arange(600) // 20)
+    brief = run_plant(tmp_path, frame, {"recording": "run", "healthy": "ok"}, classifiers=["lda"])
+    mixed = (frame.groupby("run")["state"].nunique() > 1).sum()
+    with theme():
+        warned, quiet = (repr(list(verdicts.blocks(each))) for each in (brief, recorded))
+    assert f"several labels in {mixed} of 30 recordings" in warned
+    assert "several labels" not in quiet
+
+
 def test_costs_also_decide_the_verdicts(tmp_path):
     entry = {"recording": "run", "costs": {"ok": {"worn": 1e6, "bent": 1e6}}}
     results = run_plant(tmp_path, runs(0, rows=2), entry, classifiers=["lda"])
@@ -251,6 +283,13 @@ def test_costs_also_decide_the_verdicts(tmp_path):
     assert (
         results.table("recordings").query("classifier == 'lda'")["prediction"] == "ok"
     ).mean() > 0.6
+
+
+def test_plausible_labels_are_in_the_order_of_the_probabilities_shown(pump):
+    answers = load_model(pump).predict(maintenance(3000, 1), plausible=0.999)
+    both = answers[answers["plausible"].str.contains("|", regex=False)]
+    assert len(both)
+    assert both["plausible"].str.startswith("failed").equals(both["probability_failed"] > 0.5)
 
 
 def test_sets_and_novelty_keep_their_rates_on_new_machines(motor, predict):

@@ -42,6 +42,8 @@ def execute(args: argparse.Namespace) -> int:
         return 0
     for row in rows:
         print(*_text(row), "", sep="\n")
+    if model.card.rule:
+        print("The prediction is the label of least expected cost. It need not be the likeliest.")
     if model.card.healthy is None:
         print("For healthy ranges, run the study with --healthy LABEL and export again.")
     return 0

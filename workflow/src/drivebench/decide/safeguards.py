@@ -23,6 +23,8 @@ MOST_FOLDS = 10
 class Safeguards(BaseModel):
     sets: Sets | None = None
     recording_sets: Sets | None = None
+    recording_rows: tuple[int, int] | None = None
+    """The fewest and the most samples in a recording on which verdicts were calibrated."""
     detector: novelty.Detector | None = None
     sensors: Sensors | None = None
 
@@ -35,6 +37,8 @@ class Safeguards(BaseModel):
         if data.recordings is not None:
             voted = votes.verdicts(held, data.recordings[places(held, data)])
             made.recording_sets = _sets(voted, stakes)
+            lengths = voted.table["windows"]
+            made.recording_rows = int(lengths.min()), int(lengths.max())
         if columns:
             some = folds[:: -(-len(folds) // MOST_FOLDS)]
             made.detector = novelty.calibrated(data, columns, some)

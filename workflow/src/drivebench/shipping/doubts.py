@@ -13,6 +13,8 @@ from drivebench.shipping.card import Column
 FAR = 0.5
 """A value is far outside if it passes the training range by this share of the range's width."""
 MOST_ROWS = 20
+OTHER_LENGTH = 2
+"""A recording is of another length if it passes the range of training by this factor."""
 
 
 def far_outside(X: pd.DataFrame, columns: Sequence[Column]) -> Iterator[str]:
@@ -60,6 +62,21 @@ def filled_in(X: pd.DataFrame, hangs: np.ndarray) -> Iterator[str]:
             f"{listed(map(quoted, gaps.index[gaps]))}: data row{'s' * (len(rows) > 1)} "
             f"{listed(rows, MOST_ROWS)}. Another value within the training range would change "
             "the answer. --novelty marks such rows as unfamiliar."
+        )
+
+
+def other_lengths(windows: pd.Series, trained: tuple[int, int] | None) -> Iterator[str]:
+    """A mean over few rows scatters more than the calibration allows for. One over many rows
+    may bury a fault."""
+    if trained is None:
+        return
+    low, high = trained
+    if len(odd := windows[~windows.between(low / OTHER_LENGTH, high * OTHER_LENGTH)]):
+        usual = f"{low:,} to " * (low < high) + counted(high, "row")
+        named = (f"{quoted(name)} ({count:,})" for name, count in odd.items())
+        yield (
+            f"Verdicts were calibrated on recordings of {usual}. They are doubtful for those "
+            f"that are much shorter or longer: {listed(named)}."
         )
 
 

@@ -89,6 +89,8 @@ class Model:
             verdicts.unfamiliar = (verdicts.novelty > 1) | hangs
         if samples.recordings is not None and not windows:
             verdicts = verdicts.pooled(samples.recordings, self.card, self.safeguards)
+            if self.card.recording_rule or plausible:
+                said += doubts.other_lengths(verdicts.windows, self.safeguards.recording_rows)
         for doubt in (*samples.notices, *said, *verdicts.doubts(plausible)):
             warnings.warn(doubt, stacklevel=2)
         return verdicts.beside(samples, self._table(verdicts, plausible))
@@ -170,11 +172,10 @@ class Model:
         said = [*doubts.far_outside(X, self._used), *doubts.new_categories(X, known)]
         if sensors := self.safeguards.sensors:
             said += doubts.broken_sensors(X, own, sensors)
-        hangs = np.zeros(len(X), dtype=bool)
+        hangs, trials = np.zeros(len(X), dtype=bool), doubts.trials(self._used, known)
         if not self.card.on_signals and X[self.columns].isna().any(axis=None):
-            trials = doubts.trials(self._used, known)
             hangs = hanging(X, chosen, trials, lambda rows: self.decide(rows)[0])
-        return hangs, [*said, *doubts.filled_in(X[self.columns], hangs)]
+        return hangs, [*said, *doubts.filled_in(X[list(trials) or self.columns], hangs)]
 
     def _categories(self) -> dict[str, Any]:
         if not (names := [each.name for each in self.card.columns if each.kind == "categorical"]):

@@ -88,7 +88,7 @@ class Verdicts:
         if level is not None and self.sets:
             members = self.sets.members(self.shares, self.chosen, level)
             members[:, np.setdiff1d(range(len(labels)), known)] = False
-            order, words = np.argsort(-self.shares, axis=1, kind="stable"), names.to_numpy()
+            order, words = np.argsort(-self.chances, axis=1, kind="stable"), names.to_numpy()
             columns["plausible"] = [
                 "|".join(words[places[among[places]]])
                 for places, among in zip(order, members, strict=True)

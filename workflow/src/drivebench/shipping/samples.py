@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pandas as pd
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError, suggest
 from drivebench.core.info import Feature
-from drivebench.core.words import quoted
+from drivebench.core.words import listed, quoted
 from drivebench.shipping.card import Card
 from drivebench.sources.tables import Keys, Sheet, match, read_rows
 
@@ -71,16 +72,16 @@ def from_recordings(
     if not any(map(len, starts)):
         raise InputError("\n".join(["No recording can be used.", *said]))
     recordings = np.repeat(np.array(list(cuts), dtype=object), list(map(len, starts)))
-    listed = pd.DataFrame(list(rows), list(cuts))[list(keep)]
+    by_recording = pd.DataFrame(list(rows), list(cuts))[list(keep)]
     X = pd.concat([each for each in tables if len(each)], ignore_index=True)
     return Samples(
         _whole(card, X),
-        listed.loc[recordings].reset_index(drop=True),
+        by_recording.loc[recordings].reset_index(drop=True),
         said,
         recordings,
         np.concatenate(starts).astype(int),
         np.concatenate(signals) if signals else None,
-        listed,
+        by_recording,
     )
 
 
@@ -117,4 +118,12 @@ def _recordings(card: Card, sheet: Sheet, wanted: str) -> np.ndarray:
     groups = [found for each in card.groups if (found := sheet.named(each))]
     outer = groups[: groups.index(name)] if name in groups else groups
     crossed = [found for each in card.crossed if (found := sheet.named(each))]
+    within = takewhile(lambda each: sheet.named(each) != name, card.groups)
+    if name not in crossed and (absent := [each for each in within if not sheet.named(each)]):
+        sheet.note(
+            "no-group",
+            [name],
+            f"The table has no column {listed(map(quoted, absent))}, so all rows with the same "
+            f"{quoted(name)} share one verdict. If they come from several groups, add it.",
+        )
     return Keys(outer, name, None, crossed).read(sheet)["recordings"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from matplotlib.ticker import PercentFormatter
 
 from drivebench.core import words
 from drivebench.decide.summary import RECORDING
@@ -40,7 +41,14 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             f" The best on recordings is {names.phrase(lookup.cell_of(top))}, with "
             f"{words.score(top[column], metric)}."
         )
-    yield Paragraph(text + _expected(results, column))
+    text += _expected(results, column)
+    if "decisions_without_rule" in results.tables:
+        text += (
+            " Those scores and the figure are without the cost rule. The alarms, costs and wrong "
+            "verdicts below follow it, as the exported model does."
+        )
+    yield Paragraph(text)
+    yield from _mixed(results)
     if study.splits[study.protocol].protocol.base in (
         "shuffled",
         "holdout",
@@ -69,6 +77,20 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         yield Collapsible(f"The {words.counted(len(wrong), 'wrong verdict')}", [table])
 
 
+def _mixed(results: StudyResults) -> Iterator[Block]:
+    if results.run.info.signal:  # a file has one label
+        return
+    data = results.dataset()
+    labels = pd.Series(data.y).groupby(data.recordings).nunique()
+    if mixed := int((labels > 1).sum()):
+        yield Note(
+            f"The rows have several labels in {mixed:,} of {len(labels):,} recordings. Each is "
+            "scored against its commonest label, so a fault in only a few of its rows never "
+            "counts as missed here. For such faults, go by the scores of single rows.",
+            "warning",
+        )
+
+
 def _expected(results: StudyResults, column: str) -> str:
     study, choice = results.run.study, results.table("choice")
     rows = choice[(choice["protocol"] == study.protocol) & (choice["metric"] == column)]
@@ -95,7 +117,7 @@ def _scores(results: StudyResults, board: pd.DataFrame, column: str) -> Table:
     if "recording_decisions" in results.tables:
         alarms = board[CELL].merge(results.table("recording_decisions")).dropna(axis=1, how="all")
         ruled = "decisions_without_rule" in results.tables
-        caption += " Alarms and costs are those of the rule of least expected cost." * ruled
+        caption += " Alarms and costs follow the cost rule." * ruled
         for key, (header, _) in _ALARMS.items():
             if key in alarms and (ruled or key != "cost_per_1000"):
                 frame[header] = alarms[key]
@@ -113,6 +135,7 @@ def _growth(results: StudyResults, board: pd.DataFrame) -> style.Figure:
         curve, label = lookup.rows_of(curves, lookup.cell_of(row)), style.short(name, 36)
         axes.plot(curve["windows"], curve["accuracy"], c=colour, marker=marker, ms=3, label=label)
     style.log_axis(axes, "x")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
     axes.set(xlabel="Windows seen", ylabel="Accuracy of the verdicts")
     axes.set_title(caveats.marked(results, "Verdicts as windows arrive"), loc="left", weight="bold")
     style.legend_below(figure)
