@@ -16,6 +16,7 @@ from drivebench.decide.novelty import Detector
 from drivebench.decide.plausible import Sets, coverage
 from drivebench.decide.rule import Rule, cross_fitted
 from drivebench.decide.sensors import Sensors
+from drivebench.shipping.doubts import broken_sensors
 
 MISS_20 = [[0, 1], [20, 0]]
 
@@ -161,6 +162,16 @@ def test_a_fault_or_a_setting_is_no_broken_sensor_but_an_offset_is():
     assert not list(sensors.complaints(new, faulty))
     (said,) = sensors.complaints(new.assign(current=new["current"] + 1.5), faulty)
     assert said.startswith("'current' is shifted")
+
+
+@pytest.mark.parametrize(("false_alarms", "weak"), [(2, False), (27, True)])
+def test_a_check_that_often_errs_says_so_first(false_alarms, weak):
+    X, same = pd.DataFrame({"a": np.random.default_rng(0).normal(size=200)}), np.zeros(200, int)
+    sensors = Sensors.fit(X, same, np.arange(200) // 20, 1)
+    sensors.files, sensors.false_alarms = 37, false_alarms
+    (said,) = broken_sensors(X + 3, same, sensors)
+    assert "'a' is shifted" in said and f"{false_alarms} of 37" in said
+    assert ("weak evidence" in said, "Check the sensor" in said) == (weak, not weak)
 
 
 def test_two_gaps_may_matter_only_together():

@@ -201,6 +201,12 @@ def test_a_gap_that_training_knew_as_a_category_is_not_blamed(tmp_path):
         model.predict(frame.assign(a=np.nan))
 
 
+def test_an_explanation_says_that_costs_chose_the_label(pump, tmp_path, capfd):
+    maintenance(1, 1).to_csv(tmp_path / "one.csv", index=False)
+    assert main(["explain", str(pump), str(tmp_path / "one.csv")]) == 0
+    assert "least expected cost" in capfd.readouterr().out
+
+
 def test_kept_text_stays_text_and_never_hides_an_answer(pump, predict):
     new = maintenance(2, 1).assign(id=["=1+1", "007"], prediction="old")
     exact, err = predict(pump, new, "--keep", "id,prediction")

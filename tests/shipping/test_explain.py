@@ -119,7 +119,7 @@ def test_the_text_puts_a_value_beside_its_healthy_range(files, training, capsys)
     assert main(["explain", *files, "--row", "3"]) == 0
     said = capsys.readouterr().out
     assert "empty" in said and "\x1b" not in said
-    assert ("least expected cost" in said) == bool(load_model(files[0]).card.rule)
+    assert "least expected cost" not in said
 
 
 @pytest.mark.parametrize("row", ["0", "5", "-1"])

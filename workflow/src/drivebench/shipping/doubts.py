@@ -13,6 +13,8 @@ from drivebench.shipping.card import Column
 FAR = 0.5
 """A value is far outside if it passes the training range by this share of the range's width."""
 MOST_ROWS = 20
+MOST_FALSE_ALARMS = 0.25
+"""A sensor check that named a column in a larger share of sound files is weak evidence."""
 OTHER_LENGTH = 2
 """A recording is of another length if it passes the range of training by this factor."""
 
@@ -46,7 +48,14 @@ def new_categories(X: pd.DataFrame, categories: Mapping[str, Sequence[Any]]) -> 
 
 
 def broken_sensors(X: pd.DataFrame, prediction: np.ndarray, sensors: Sensors) -> Iterator[str]:
-    if complaints := list(sensors.complaints(X, prediction)):
+    if not (complaints := list(sensors.complaints(X, prediction))):
+        return
+    if sensors.false_alarms > MOST_FALSE_ALARMS * sensors.files:
+        yield (
+            f"{sensors.as_measured()} So this is weak evidence of a broken sensor, and other "
+            f"operating conditions may explain it: {listed(complaints, 3)}."
+        )
+    else:
         rate = f" {sensors.as_measured()}" * bool(sensors.files)
         yield (
             f"{listed(complaints, 8)}. Check the sensor and its unit: a broken one can silence "
