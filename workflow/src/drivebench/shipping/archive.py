@@ -131,6 +131,6 @@ def changed_libraries(versions: dict[str, str]) -> str:
     here = installed_versions()
     return listed(
         f"{name} {versions[name]} (installed: {here[name]})"
-        for name in ("drivebench", "scikit-learn", "xgboost")
+        for name in ("scikit-learn", "xgboost")
         if versions.get(name, here[name]) != here[name]
     )
