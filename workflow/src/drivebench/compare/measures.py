@@ -1,4 +1,4 @@
-"""A score as a function of confusion matrices. Intervals and verdicts work for any such function."""
+"""A score as a function of confusion matrices, which is all that intervals and verdicts need."""
 
 from collections.abc import Callable
 from typing import NamedTuple
