@@ -95,15 +95,14 @@ def test_markdown_and_latex_hold_every_cell_and_keep_names_as_text(tmp_path):
 def test_noise_in_one_class_groups_does_not_beat_a_baseline_that_scores_nothing(tmp_path):
     group = np.arange(200) // 10
     splits = {"leave_one_group_out": True}
-    results = run(
-        tmp_path, group % 2, 0, {"g": group}, {"group": "g"}, splits=splits, protocols=["grouped"]
-    )
-    baseline = results.leaderboard.set_index("classifier").loc["majority"]
+    results = run(tmp_path, group % 2, 0, {"g": group}, {"group": "g"}, splits=splits)
+    baseline = results.leaderboard.query("classifier == 'majority'").iloc[0]
     assert (baseline["accuracy"], baseline["verdict"]) == (0, "undecided")
-    assert results.table("choice")["chance"].tolist() == pytest.approx([0.5])
+    assert results.table("choice")["chance"].tolist() == pytest.approx([0.5, 0.5])
     assert results.table("choice")["score"].iloc[0] >= 0.5 - 1e-9
     assert "opposed-folds" in {notice.code for notice in results.run.info.warnings}
     assert "better than guessing" in opening(results) and "data gives 50.0%" in opening(results)
+    assert "flatter" not in opening(results) and "KNN" not in opening(results)
 
 
 def test_three_groups_get_no_range_and_an_untested_rival_is_named(tmp_path):

@@ -36,7 +36,8 @@ class Names:
 
     def under(self, protocol: str) -> str:
         """The protocol as a sentence names it: `with groups held out`."""
-        return _UNDER.get(protocol, f"under {self.protocols[protocol]}")
+        title = self.protocols[protocol]
+        return _UNDER.get(protocol, f"{'with' if title.endswith(' held out') else 'under'} {title}")
 
     def model(self, cell: Cell) -> str:
         """Such as `kNN, min-max, RFE 25`. The protocol is not part of it."""
@@ -73,5 +74,5 @@ def _titles(methods: Iterable[Method]) -> dict[str, str]:
 
 
 def capital(text: str) -> str:
-    """Unlike `str.capitalize`, this leaves the other letters alone."""
-    return text[:1].upper() + text[1:]
+    """Unlike `str.capitalize`, this leaves the other letters alone, and a name such as `kNN`."""
+    return text if text[1:2].isupper() else text[:1].upper() + text[1:]

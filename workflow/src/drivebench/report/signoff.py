@@ -65,7 +65,7 @@ def groups(found: Expectation) -> dict[str, str]:
             text = f"Each of the {len(scores):,} scored between {low} and {high} accuracy."
             if len(scores) >= FEWEST_UNITS:
                 beyond = min(100, (len(scores) + 1) // 2)
-                text += f" About 1 new one in {beyond} will fall outside even that."
+                text += f" About 1 new one in {beyond} will fall outside that range."
             facts[f"A single new {level}"] = text
         worst = f"“{scores.idxmin()}”, with {low} accuracy."
         facts[f"Worst {level}"] = f"None: all score {low} accuracy." if low == high else worst

@@ -134,6 +134,10 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
             yield Paragraph(text, "Shuffled folds do not flatter here.")
         return
 
+    opposed = any(notice.code == "opposed-folds" for notice in results.run.info.warnings)
+    if opposed and not any(each.beats_guessing for each in expectations(results, "shuffled")):
+        return  # the deciding folds made the gap, and shuffling added nothing to guessing
+
     def change(model: tuple[str, str, str]) -> tuple[str, ...]:
         before, after = (words.score(value, study.metric) for value in scores.loc[model])
         return names.phrase(Cell(study.protocol, *model)), before, after
@@ -147,6 +151,7 @@ def _flattery(results: StudyResults, names: Names) -> Iterator[Paragraph]:
     if worst != leader:
         model, before, after = change(worst)
         text += f" The largest drop is that of {model}, from {before} to {after}."
+    text += " The folds that work against the models may widen the gap." * opposed
     if results.run.info.signal:
         yield Paragraph(f"{text} {_OVERLAP}", "Shuffled windows leak.")
         return

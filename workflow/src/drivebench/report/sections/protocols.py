@@ -72,7 +72,7 @@ def _summary(results: StudyResults, names: Names, drops: pd.Series, places: pd.D
     old = places[other].idxmin()
     model = names.phrase(Cell(other, *old))
     if (place := places.loc[old, deciding]) > 1:
-        return f"{text} The leader, {model}, falls to place {place}."
+        return f"{text} The leader {names.under(other)}, {model}, falls to place {place}."
     return f"{text} Both are led by {model}."
 
 
