@@ -146,7 +146,15 @@ def test_a_blank_line_in_a_single_column_is_a_gap(tmp_path):
 @pytest.mark.parametrize("written", [lambda t: t, lambda t: t.round(5), np.float32])
 def test_rounded_times_give_the_exact_rate_and_no_gap(rate, written):
     clock = read_clock("time", written(np.arange(30_000) / rate))
-    assert (clock.rate, len(clock.jumps)) == (rate, 0)
+    assert (clock.rate, len(clock.jumps), clock.is_even) == (rate, 0, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"), {"RelTime": 1, "X_Value": 1, "TimeMs": 1000, "time (min)": 1 / 60}.items()
+)
+def test_a_time_column_that_starts_again(name, unit):
+    clock = read_clock(name, np.arange(2000) % 1500 / RATE * unit)
+    assert (clock.rate, list(clock.jumps)) == (RATE, [1500])
 
 
 def test_a_name_with_time_in_it_does_not_make_a_signal_a_clock():

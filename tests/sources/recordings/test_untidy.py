@@ -80,6 +80,36 @@ def test_whose_rate_counts(tmp_path):
         read(manifest(tmp_path, hertz="fast"), rate="hertz")
 
 
+def test_a_number_that_overrides_the_manifest_is_reported(tmp_path):
+    entry = manifest(tmp_path, rate=[RATE] * 5 + [48000], rpm=[900] + [1500] * 5)
+    data = read(entry, rate=RATE, rpm=1500)
+    assert "row 6 (line 7), column 'rate': '48000' differs" in said(data, "conflicting-rates")
+    assert "'900' differs from --rpm 1500" in said(data, "conflicting-speeds")
+    assert not read(manifest(tmp_path, rate=RATE, rpm=1510), rate=RATE, rpm=1500).info.warnings
+
+
+def test_a_unit_in_the_name_of_the_manifests_column(tmp_path):
+    entry = manifest(tmp_path, **{"Rate (kHz)": 4, "shaft_hz": 25})
+    data = read(entry, rate="Rate (kHz)", rpm="shaft_hz")
+    assert (data.info.signal.rate, data.info.files[0].rpm, data.info.warnings) == (RATE, 1500, [])
+    with pytest.raises(InputError, match=r"'4,000' may hold.*Write thousands without"):
+        read(manifest(tmp_path, rate="4,000"))
+
+
+@pytest.mark.parametrize("lost", [np.arange(LENGTH) % 50 == 0, np.arange(LENGTH) < 100])
+def test_times_that_jump_too_often_to_cut_between(tmp_path, lost):
+    def save(path, values):
+        np.savez(path, x=values[:, 0], time=np.cumsum(1 + 4 * lost) / RATE)
+
+    assert "uneven steps" in said(read(manifest(tmp_path, save)), "gaps")
+
+
+def test_a_folder_given_as_a_dot_keeps_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    entry = {"path": ".", "label": "fault", "pattern": "{fault}.wav"}
+    assert parse({"datasets": [entry]}).datasets[0].name == tmp_path.name
+
+
 def spoiled(values, how):
     return {
         "too-short": values[:100],

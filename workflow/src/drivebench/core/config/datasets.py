@@ -1,6 +1,7 @@
 """The entries of the config's `datasets` list."""
 
 import codecs
+import os
 import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
@@ -106,7 +107,8 @@ class TableEntry(Decisions, Reading):
 
     @validator(mode="after")
     def _name_after_file(self) -> Self:
-        file = re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", PurePath(self.path).name, flags=re.IGNORECASE)
+        file = PurePath(os.path.abspath(self.path)).name  # noqa: PTH100 (`.` is named, a link kept)
+        file = re.sub(r"\.(gz|bz2|xz|zip|zst)$", "", file, flags=re.IGNORECASE)
         # The name becomes a folder, a page and part of Snakemake's file patterns.
         given = set(self.model_fields_set)
         self.name = re.sub(r"[^\w .+()-]", "_", self.name or PurePath(file).stem).strip(". ")

@@ -8,7 +8,9 @@ import numpy as np
 _UNITS = {"s": 1, "sec": 1, "seconds": 1, "ms": 1e3, "msec": 1e3, "millis": 1e3}
 _UNITS |= {"milliseconds": 1e3, "us": 1e6, "µs": 1e6, "μs": 1e6, "micros": 1e6}
 _UNITS |= {"microseconds": 1e6, "ns": 1e9, "nanoseconds": 1e9}
+_UNITS |= {"min": 1 / 60, "minutes": 1 / 60}
 _TIME = {"t", "time", "times", "timestamp", "timestamps", "zeit", "seconds", "elapsed"}
+_LABVIEW = ["x", "value"]
 
 
 @dataclass(frozen=True)
@@ -22,15 +24,18 @@ class Clock:
     """Otherwise it only rises steadily, as a position might too."""
     jumps: np.ndarray
     """The samples before which time jumps ahead or runs back."""
+    is_even: bool = True
+    """Otherwise it jumps so often that gaps cannot be told from a logger's late time stamps."""
 
 
 def read_clock(name: str, values: np.ndarray, certain: bool = False) -> Clock | None:
     """None if the values are a signal. The name alone does not say: `DE_time` is a signal."""
-    words = re.findall(r"[^\W_]+", name.rpartition(".")[2].lower())
+    parted = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name.rpartition(".")[2])
+    words = re.findall(r"[^\W_]+", parted.lower().replace("time stamp", "timestamp"))
     unit = next((_UNITS[word] for word in words if word in _UNITS), None)
     if values.dtype.kind in "mM":
         values, unit, certain = (values - values[0]) / np.timedelta64(1, "s"), 1, True
-    named = certain or not _TIME.isdisjoint(words)
+    named = certain or not _TIME.isdisjoint(words) or words == _LABVIEW
     # `T` alone may be a torque or a temperature.
     certain |= named and words != ["t"] and {*_TIME, *_UNITS, "in"}.issuperset(words)
     steps = np.diff(values.astype(np.int64 if values.dtype.kind in "iu" else float))
@@ -44,7 +49,11 @@ def read_clock(name: str, values: np.ndarray, certain: bool = False) -> Clock | 
         return None
     counts = not unit and bool((usual % 1 == 0).all())
     rate = None if counts else _rounded((unit or 1) / step, wobble / usual.sum() + 1e-9)
-    return Clock(len(values), rate, bool(unit), named or bool(unit), np.flatnonzero(~regular) + 1)
+    # Rounding keeps the times within a step of a straight line. Lost samples do not.
+    tick = np.median(usual[usual > 0])
+    even = bool(usual.max() < 1.5 * tick or np.ptp(np.cumsum(usual - step)) < 2 * tick)
+    jumps = np.flatnonzero(~regular) + 1
+    return Clock(len(values), rate, bool(unit), named or bool(unit), jumps, even)
 
 
 def _rounded(rate: float, doubt: float) -> float:

@@ -1,7 +1,9 @@
 """The list of recordings: a manifest, or the paths in a folder as a table."""
 
 import os
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,7 +22,11 @@ from drivebench.sources.tables.sheet import is_position, named_sheet
 
 PATHS = "recording"
 """The column of paths that a folder's table gets."""
-_RATES = ("rate", "sample rate", "sampling rate", "fs")
+_QUANTITIES = {
+    "rate": (["rate", "sample rate", "sampling rate", "fs"], HERTZ, "conflicting-rates", 0.001),
+    "rpm": (["rpm"], RPM, "conflicting-speeds", 0.02),
+}
+"""By option: the usual columns, the units, and the notice for values that differ by this share."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +85,8 @@ def list_sources(
     names = sheet.text(column)
     if names.isna().any():
         raise InputError(f"{sheet.where(names.isna().idxmax(), column)}: the file is not named.")
-    rates = _quantities(sheet, rate, _RATES, HERTZ)
-    speeds = _quantities(sheet, rpm, ["rpm"], RPM)
+    rates = _quantities(sheet, "rate", rate)
+    speeds = _quantities(sheet, "rpm", rpm)
     return [
         Source(name=name, path=str(_find(folder, name)), rate=own_rate, rpm=speed)
         for name, own_rate, speed in zip(names, rates, speeds, strict=True)
@@ -114,22 +120,39 @@ def _find(folder: Path, name: str) -> Path:
     return folder / (name if os.path.isfile(folder / name) else name.replace("\\", "/"))  # noqa: PTH113
 
 
-def _quantities(
-    sheet: Sheet, given: float | str | None, usual: Sequence[str], units: dict[str, float]
-) -> list[float | None]:
-    wanted = [given] if isinstance(given, str) else [] if given else usual
-    name = next(filter(None, map(sheet.named, wanted)), None)
+def _quantities(sheet: Sheet, option: str, given: float | str | None) -> list[float | None]:
+    usual, units, code, margin = _QUANTITIES[option]
+    name = next(filter(None, map(sheet.named, [given] if isinstance(given, str) else usual)), None)
+    unknown: list[float | None] = [None] * len(sheet.values)
     if name is None:
-        return [None] * len(sheet.values)
-    parsed = numbers.parse(sheet, name)
-    values = parsed.values * units.get(parsed.unit.lower(), np.nan)
-    wrong = (parsed.values.notna() & ~values.between(0, np.inf, "neither")) | values.index.isin(
-        parsed.words.index
-    )
+        return unknown
+    if isinstance(given, float | int):
+        with suppress(InputError):  # the number is the way round a column that cannot be read
+            if (other := (_in_units(sheet, name, units) / given - 1).abs() > margin).any():
+                said = f"{_entry(sheet, name, other)} differs from --{option} {given:g}, which was"
+                sheet.note(code, [name], f"{said} taken. To use the column, give it to --{option}.")
+        return unknown
+    values, text = _in_units(sheet, name, units), sheet.text(name).str.lower()
+    wrong = text.notna() & ~text.isin(numbers.GAP_WORDS) & ~values.between(0, np.inf, "neither")
     if given and wrong.any():
-        row = wrong.idxmax()
         raise InputError(
-            f"{sheet.where(row, name)}: {quoted(sheet.text(name)[row])} is not a number above 0, "
+            f"{_entry(sheet, name, wrong)} is not a number above 0, "
             f"bare or in {' or '.join(filter(None, units))}."
         )
     return [float(value) if value > 0 else None for value in values.mask(wrong)]
+
+
+def _in_units(sheet: Sheet, name: str, units: dict[str, float]) -> pd.Series:
+    """The unit stands after the values, or else at the end of the name, as in `rate (kHz)`."""
+    try:
+        parsed = numbers.parse(sheet, name)
+    except InputError as doubt:  # its advice is --decimal, which is for the recordings
+        cause = str(doubt).partition(" Say which")[0]
+        raise InputError(f"{cause} Write thousands without a separator.") from None
+    last = ["", *re.findall(r"[a-z]+", name.lower())][-1]
+    unit = parsed.unit.lower() or (last if last in units else "")
+    return parsed.values * units.get(unit, np.nan)
+
+
+def _entry(sheet: Sheet, name: str, rows: pd.Series) -> str:
+    return f"{sheet.where(rows.idxmax(), name)}: {quoted(sheet.text(name)[rows.idxmax()])}"

@@ -48,6 +48,12 @@ def read_recording(source: Source, signal: Signal, assume: bool = False) -> Reco
         )
         contents.notices.append(Notice(code="assumed-rate", message=message))
     clock = contents.clock(names[0])
+    if clock and clock.is_named and not clock.is_even:
+        message = (
+            "Its times take uneven steps throughout. The samples were read as evenly spaced. If "
+            "the logger lost some, windows span the gaps and every frequency is wrong."
+        )
+        contents.notices.append(Notice(code="gaps", message=message))
     return Recording(
         names,
         [contents.signals[name] for name in names],
