@@ -144,6 +144,15 @@ def test_a_clean_sine_is_not_clipped(tmp_path, period):
     assert not read(entry).info.warnings
 
 
+def test_a_gap_that_was_filled_with_zeros(tmp_path):
+    entry, values = manifest(tmp_path), trace(2)
+    values[300:400, 1] = 0
+    values[:, 0] = np.arange(LENGTH) // 100 % 3  # a switch
+    save_npz(tmp_path / "r12.npz", values)
+    (notice,) = read(entry).info.warnings
+    assert "'r12.npz': 'y' holds one value for 100 samples, first at sample 300" in notice.message
+
+
 def test_no_window_spans_a_jump_in_time(tmp_path):
     def save(path, values):
         time = (np.arange(LENGTH) + 50 * (np.arange(LENGTH) >= 300)) / RATE

@@ -8,6 +8,9 @@ from drivebench.core.info import Notice
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.recordings.source import Recording
 
+_STUCK = 64
+"""So many repeats of a sample are no chance."""
+
 
 def clipped(recording: Recording) -> Iterator[Notice]:
     shares = dict(zip(recording.variables, map(_at_limit, recording.values), strict=True))
@@ -33,6 +36,23 @@ def _at_limit(values: np.ndarray) -> float:
         if at >= 5 and 2 * at > np.count_nonzero(np.abs(values - limit) < near):
             piled += at
     return piled / len(values)
+
+
+def stuck(recording: Recording) -> Iterator[Notice]:
+    """Loggers fill a lost block with zeros or with the last value, which no whole window shows."""
+    for name, values in zip(recording.variables, recording.values, strict=True):
+        same = values[1:] == values[:-1]
+        starts, ends = np.flatnonzero(np.diff(same, prepend=False, append=False)).reshape(-1, 2).T
+        long = ends - starts >= _STUCK
+        if not long.any() or same.mean() > 0.5:  # a switch or a coarse signal often stands still
+            continue
+        long &= (values[starts] > np.nanmin(values)) & (values[starts] < np.nanmax(values))
+        if long.any():
+            message = (
+                f"{quoted(name)} holds one value for {(ends - starts + 1)[long].sum():,} samples, "
+                f"first at sample {starts[long][0]:,}. Did the logger fill a gap?"
+            )
+            yield Notice(code="flat", message=message)
 
 
 def flat(names: list[str], still: np.ndarray) -> Iterator[Notice]:

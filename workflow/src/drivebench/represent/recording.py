@@ -70,7 +70,8 @@ def represent(source: Source, signal: Signal, assume_rate: bool = False) -> Cut:
         return Cut([*notices, problem.notice], facts)
     # Resampling leaves ripples in the last digits of a constant.
     still = np.ptp(values, axis=-1) <= 1e-12 * np.abs(values[..., 0])
-    notices = [*notices, *flaws.clipped(recording), *flaws.flat(recording.variables, still)]
+    flat = flaws.flat(recording.variables, still) if still.any() else flaws.stuck(recording)
+    notices = [*notices, *flaws.clipped(recording), *flat]
     notices = list({notice.message: notice for notice in notices}.values())
     if (dead := still.all(axis=1)).all():
         return Cut(notices, facts)
