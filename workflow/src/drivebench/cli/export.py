@@ -61,7 +61,8 @@ def _summary(exported: Exported) -> list[str]:
     rows += f" (a sample of {card.sampled_from:,})" if card.sampled_from else ""
     sets, sensors = exported.safeguards.sets, exported.safeguards.sensors
     trust = ["--trust", ",".join(exported.foreign)] * bool(exported.foreign)
-    command = shlex.join(["drivebench", "predict", str(exported.file), "TABLE", *trust])
+    new = "RECORDING" if card.signal else "TABLE"
+    command = shlex.join(["drivebench", "predict", str(exported.file), new, *trust])
     return [
         f"Saved {exported.file}: {card.classifier}, scaler {card.scaler}, selector {card.selector},"
         f" refitted on {rows}.",

@@ -50,5 +50,5 @@ def engines(results: StudyResults, board: pd.DataFrame) -> str:
     who = listed(map(Names(results.run.study).noun, ours), most=len(ours))
     text = f" The times of {who} are those of drivebench's own kernels, not of scikit-learn"
     if board["engine"].str.contains("library", na=False).any():
-        text += ", and all others are the libraries' own"
+        text += ", and the other library classifiers' are the libraries' own"
     return f"{text}. To compare the libraries, set the engine to “library”."

@@ -19,7 +19,10 @@ OTHER_LENGTH = 2
 """A recording is of another length if it passes the range of training by this factor."""
 
 
-def far_outside(X: pd.DataFrame, columns: Sequence[Column]) -> Iterator[str]:
+def far_outside(
+    X: pd.DataFrame, columns: Sequence[Column], files: np.ndarray | None = None
+) -> Iterator[str]:
+    """`files` names the raw file of each row, whose number would tell the user nothing."""
     far, examples = np.zeros(len(X), dtype=bool), []
     for column in columns:
         if column.low is None or column.high is None:
@@ -27,14 +30,23 @@ def far_outside(X: pd.DataFrame, columns: Sequence[Column]) -> Iterator[str]:
         values, margin = X[column.name].to_numpy(), FAR * (column.high - column.low)
         if (outside := (values < column.low - margin) | (values > column.high + margin)).any():
             far |= outside
+            first = outside.argmax()
+            place = f"data row {first + 1}" if files is None else quoted(files[first], 200)
             examples.append(
-                f"{quoted(column.name)} ({values[outside][0]:.4g} in data row "
-                f"{outside.argmax() + 1}; trained on {column.low:.4g} to {column.high:.4g})"
+                f"{quoted(column.name)} ({values[first]:.4g} in {place}; trained on "
+                f"{column.low:.4g} to {column.high:.4g})"
             )
     if examples:
+        rows = counted(len(X), "row")
+        if files is not None:
+            shares = pd.Series(far).groupby(files, sort=False).mean()
+            named = (
+                f"{share:.0%} of {quoted(name, 200)}" for name, share in shares.items() if share
+            )
+            rows = f"{counted(len(X), 'window')} ({listed(named, MOST_ROWS)})"
         yield (
             f"Values lie far outside the training range in {far.sum():,} of "
-            f"{counted(len(X), 'row')}, so those predictions are doubtful: {listed(examples, 3)}."
+            f"{rows}, so those predictions are doubtful: {listed(examples, 3)}."
         )
 
 

@@ -83,7 +83,8 @@ class Model:
         if windows and samples.recordings is None:
             raise InputError("--windows needs raw recordings, or a table with --recording.")
         verdicts, own = self._verdicts(samples.signals if self.card.on_signals else samples.X)
-        hangs, said = self._doubts(samples.X, verdicts.chosen, own)
+        files = None if samples.listed is None else samples.recordings
+        hangs, said = self._doubts(samples.X, verdicts.chosen, own, files)
         if novelty and (detector := self.safeguards.detector):
             verdicts.novelty = detector.score(samples.X)
             verdicts.unfamiliar = (verdicts.novelty > 1) | hangs
@@ -165,11 +166,11 @@ class Model:
         return verdicts.table(self.card.labels, self.pipeline.classes_, self._probable, plausible)
 
     def _doubts(
-        self, X: pd.DataFrame, chosen: np.ndarray, own: np.ndarray
+        self, X: pd.DataFrame, chosen: np.ndarray, own: np.ndarray, files: np.ndarray | None
     ) -> tuple[np.ndarray, list[str]]:
         """The rows that hang on a gap, and all that should be said."""
         known = self._categories()
-        said = [*doubts.far_outside(X, self._used), *doubts.new_categories(X, known)]
+        said = [*doubts.far_outside(X, self._used, files), *doubts.new_categories(X, known)]
         if sensors := self.safeguards.sensors:
             said += doubts.broken_sensors(X, own, sensors)
         hangs, trials = np.zeros(len(X), dtype=bool), doubts.trials(self._used, known)

@@ -39,6 +39,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             f"({names.protocols[results.run.study.protocol]}). If the loss on unseen rows rises "
             "while the training loss falls, training has gone on too long. Early-stopping rows are "
             "a random share of the fold's training rows, so they can be easier than its test rows."
+            + " The networks for signals stop early on whole recordings instead."
+            * bool(results.run.info.signal)
         )
         yield Gallery(figures)
 
