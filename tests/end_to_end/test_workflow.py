@@ -23,7 +23,7 @@ OWN = {"python_path": [str(ROOT / "tests")]}
 
 
 def trained(output):
-    return set(re.findall(r"^\[\d+/\d+\] synthetic \S+/(\S+):", output, re.MULTILINE))
+    return set(re.findall(r"\[\d+/\d+\] synthetic \S+/(\S+):", output))
 
 
 def planned(output):
@@ -78,7 +78,8 @@ def test_the_whole_study_in_an_awkward_folder_then_reruns(tmp_path):
     assert "reason: Params have changed" in output
 
     append(package / "evaluate" / "fit.py", "# A remark.\n")
-    assert planned(run(SUMMARY)) == {"configure", "table", "summarise"}
+    assert planned(output := run(SUMMARY)) == {"configure", "table"}
+    assert "Summarising" in output
 
     append(package / "evaluate" / "fit.py", "RELEASE = 2\n")
     started = planned(run(SUMMARY))

@@ -1,6 +1,7 @@
 # What the rules ask of the config and of the plans. Nothing here reads data or writes a file.
 import os
 import re
+import time
 from functools import cache
 
 from drivebench.plan import resources as requests
@@ -44,18 +45,22 @@ def located(path):
     return made_by_a_rule(path) or next(existing, path)
 
 
-def source_files(wildcards):
-    """`settings_file` watches the files that no rule makes, since their dates may be any.
+def given_file(path):
+    """A file that no rule makes, as an input. Its date may be any, so we watch it ourselves.
 
-    A missing file is left to the job, so that the other datasets still finish. So is a path with
-    braces, which Snakemake would take for wildcards.
+    A missing file is left to the job, so that the other datasets still finish. So are those that
+    Snakemake would refuse: a path with braces, and a file from a logger whose clock is ahead.
     """
-    found = {path: located(path) for path in SESSION.sources(wildcards.dataset)}
-    return [
-        local(name) if made_by_a_rule(path) else ancient(local(name))
-        for path, name in found.items()
-        if made_by_a_rule(path) or (os.path.exists(name) and "{" not in name)
-    ]
+    usable = os.path.exists(path) and "{" not in path and os.path.getmtime(path) <= time.time()
+    return [ancient(local(path))] if usable else []
+
+
+def source_files(wildcards):
+    files = []
+    for path in SESSION.sources(wildcards.dataset):
+        made = made_by_a_rule(path)
+        files += [local(made)] if made else given_file(located(path))
+    return files
 
 
 @cache  # Snakemake asks again after each checkpoint, and must get the same answer

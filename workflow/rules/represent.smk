@@ -9,10 +9,9 @@ def survey_of(dataset):
 
 
 def raw_file(wildcards):
-    """A missing file is left to the job, which names it. Snakemake takes braces for wildcards."""
     file = f"results/{wildcards.dataset}/windows/{wildcards.name}.parquet"
     source = survey_of(wildcards.dataset).jobs[file]
-    return [ancient(local(source.path))] if source.checksum and "{" not in source.path else []
+    return given_file(source.path) if source.checksum else []
 
 
 def window_files(wildcards):

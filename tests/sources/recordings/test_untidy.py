@@ -51,6 +51,14 @@ def test_the_default_is_what_all_files_have(tmp_path):
     assert "from 'y' and 'z'" in said(read(entry, channels="x"), "no-channel")
 
 
+def test_a_signal_that_one_file_alone_has_is_named(tmp_path):
+    entry, (x, y) = manifest(tmp_path), trace(2).T
+    np.savez(tmp_path / "r12.npz", x=x, y=y, z=x + y, fs=RATE)
+    data = read(entry)
+    assert data.info.signal.channels == ["x", "y"]
+    assert "'z' in 'r12.npz'" in said(data, "unused-channel")
+
+
 def test_channels_are_matched_by_name_not_by_order(tmp_path):
     entry = manifest(tmp_path)
     expected = read(entry).X

@@ -60,7 +60,7 @@ def cross_validate(task: Task) -> None:
     failure, score = result.failure, mean_score(result, study.metric)
     news = f"{failure.status}. {failure.cause}" if failure else f"{study.metric} {score:.3f}"
     done = sum(Path(each.file).exists() for each in study.cells)
-    print(f"[{done}/{len(study.cells)}] {study.name} {job.cell}: {news}")
+    _say(f"[{done}/{len(study.cells)}] {study.name} {job.cell}: {news}")
 
 
 def analyse(task: Task) -> None:
@@ -83,7 +83,12 @@ def analyse(task: Task) -> None:
     header = AnalysisOutcome(cell=best.cell, **outcome.model_dump())
     write_parquet(task.output, table, header.model_dump())
     about = "" if job.together else f" of {best.cell}"
-    print(f"{study.name} {job.analysis.name}{about}: {outcome.status}")
+    _say(f"{study.name} {job.analysis.name}{about}: {outcome.status}")
+
+
+def _say(line: str) -> None:
+    """In one write, so that jobs which end together do not mix their lines."""
+    print(f"{line}\n", end="")
 
 
 def _subject(

@@ -63,7 +63,18 @@ def choose_channels(looks: Looks, entry: RecordingsEntry) -> tuple[list[str], li
         names = listed(map(quoted, dict.fromkeys(own[0] for own in files.values())))
         message = f"Each file's only signal is taken as the same channel. They are named {names}."
         notices = [Notice(code="renamed-channel", message=message)]
-    return patterns, notices
+    return patterns, notices + _rare_signals(files, [*usual, *entry.ignore])
+
+
+def _rare_signals(files: channels.Names, known: list[str]) -> list[Notice]:
+    """Such as the second channel of one stereo file among mono files."""
+    extras = []
+    for path, own in files.items():
+        taken = {name for pattern in known for name in channels.fitting(pattern, own)}
+        if taken:  # a file with none of the channels has a notice of its own
+            extras += [f"{quoted(n)} in {quoted(Path(path).name)}" for n in own if n not in taken]
+    message = f"Signals that few of the files have are not used: {listed(extras)}."
+    return [Notice(code="unused-channel", message=message)] if extras else []
 
 
 def _widened(pattern: str, files: channels.Names) -> list[str]:
