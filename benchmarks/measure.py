@@ -37,7 +37,7 @@ def measure(command: Sequence[object], log: Path) -> Usage:
     totals, finished = [0], threading.Event()
 
     def poll(parent: psutil.Process) -> None:
-        while not finished.wait(1):
+        while not finished.wait(10):  # a look at the page tables stalls the processes
             with suppress(psutil.Error):
                 family = [parent, *parent.children(recursive=True)]
                 totals.append(sum(member.memory_full_info().pss for member in family))

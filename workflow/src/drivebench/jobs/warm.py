@@ -10,9 +10,15 @@ import signal
 import socket
 import sys
 from contextlib import suppress
+from pathlib import Path
 from threading import Thread
 
 from drivebench.jobs.task import preload, run
+from drivebench.models.fast.support import kernels_available
+from drivebench.plan.session import load_plan
+
+WORTH_NUMBA = 3
+"""In estimated seconds of work."""
 
 
 def serve(listener: socket.socket) -> None:
@@ -25,6 +31,7 @@ def serve(listener: socket.socket) -> None:
                 arguments, environment = json.loads(request.readline())
                 with suppress(Exception):  # the job meets the same error, and logs it
                     preload(arguments)
+                    _load_numba(*arguments)
                 if not os.fork():
                     listener.close()
                     _work(line, streams, arguments, environment)
@@ -33,6 +40,14 @@ def serve(listener: socket.socket) -> None:
                     os.close(stream)
         _collect(os.WNOHANG)
     _collect(0)
+
+
+def _load_numba(stage: str, plan: str, *_: str) -> None:
+    """That takes most of a second, which pays unless the cells that could use it are tiny."""
+    if stage == "cross_validate" and (study := load_plan(Path(plan)).study):
+        fast = [job for job in study.cells if ".fast." in str(job.recipe.classifier.path)]
+        if sum(job.seconds for job in fast) > WORTH_NUMBA:
+            kernels_available()
 
 
 def _work(line: socket.socket, streams: list[int], arguments: list[str], env: dict) -> None:

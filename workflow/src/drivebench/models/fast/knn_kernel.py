@@ -3,7 +3,17 @@
 import numpy as np
 
 from drivebench.models.fast.compiling import helper, kernel
-from drivebench.models.fast.simd import LANES, TILE, if_greater, load, maximum, single, store, total
+from drivebench.models.fast.simd import (
+    LANES,
+    TILE,
+    add_square,
+    if_greater,
+    load,
+    maximum,
+    single,
+    store,
+    total,
+)
 
 # Features summed between two looks at whether any point of a panel can still be a neighbour.
 STRIDE = 8
@@ -36,9 +46,8 @@ def search(
                 for start in range(0, features, STRIDE):
                     for k in range(np.uintp(start), np.uintp(min(start + STRIDE, features))):
                         z = load(panels, (panel, k, 0))
-                        d0, d1 = z - tile[0, k], z - tile[1, k]
-                        d2, d3 = z - tile[2, k], z - tile[3, k]
-                        s0, s1, s2, s3 = s0 + d0 * d0, s1 + d1 * d1, s2 + d2 * d2, s3 + d3 * d3
+                        s0, s1 = add_square(s0, z - tile[0, k]), add_square(s1, z - tile[1, k])
+                        s2, s3 = add_square(s2, z - tile[2, k]), add_square(s3, z - tile[3, k])
                     room = maximum(limit[0] - s0, limit[1] - s1)
                     room = maximum(room, maximum(limit[2] - s2, limit[3] - s3))
                     if total(if_greater(room, 0, 1, 0)) == 0:

@@ -172,6 +172,12 @@ def maximum(left: Any, right: Any) -> Any:
 
 
 @njit(forceinline=True)
+def add_square(sums: Any, difference: Any) -> Any:
+    """Use each difference at once: with four of them waiting, AVX2's registers overflow."""
+    return sums + difference * difference
+
+
+@njit(forceinline=True)
 def exp(x: Any) -> Any:
     """exp of float32 lanes that are at most 0.
 

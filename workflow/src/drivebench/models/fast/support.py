@@ -37,7 +37,9 @@ def kernels_available() -> bool:
     try:
         with LOADING:
             import numba
-            from numba.core import event
+            from numba.core import event, registry
+
+            registry.cpu_target.target_context.refresh()  # what the first kernel would wait for
     except (ImportError, OSError):
         return False
 

@@ -8,7 +8,17 @@ from numba import njit
 from drivebench.models.fast.compiling import helper, kernel
 from drivebench.models.fast.points import RUN, Points
 from drivebench.models.fast.products import multiply
-from drivebench.models.fast.simd import LANES, TILE, exp, if_greater, load, maximum, single, store
+from drivebench.models.fast.simd import (
+    LANES,
+    TILE,
+    add_square,
+    exp,
+    if_greater,
+    load,
+    maximum,
+    single,
+    store,
+)
 
 RBF, POLY, SIGMOID = range(3)
 KINDS = {"rbf": RBF, "poly": POLY, "sigmoid": SIGMOID}
@@ -31,8 +41,8 @@ def kernel_rows(formula: Formula, tile: np.ndarray, panels: np.ndarray, out: np.
             # Differences, because |x|² + |z|² - 2 x·z cancels in float32 on heavy-tailed data.
             for k in range(tile.shape[1]):
                 z = load(panels, (panel, k, 0))
-                d0, d1, d2, d3 = z - tile[0, k], z - tile[1, k], z - tile[2, k], z - tile[3, k]
-                s0, s1, s2, s3 = s0 - d0 * d0, s1 - d1 * d1, s2 - d2 * d2, s3 - d3 * d3
+                s0, s1 = add_square(s0, z - tile[0, k]), add_square(s1, z - tile[1, k])
+                s2, s3 = add_square(s2, z - tile[2, k]), add_square(s3, z - tile[3, k])
         else:
             for k in range(tile.shape[1]):
                 z = load(panels, (panel, k, 0))
@@ -49,9 +59,9 @@ def kernel_rows(formula: Formula, tile: np.ndarray, panels: np.ndarray, out: np.
 
 @njit(forceinline=True)
 def _finish(formula: Formula, inner: Any) -> Any:
-    """The kernel's value from the negated squared distance (RBF) or the dot product."""
+    """The kernel's value from the squared distance (RBF) or the dot product."""
     if formula.kind == RBF:
-        return exp(inner)
+        return exp(0 - inner)
     x = inner + formula.coef0
     if formula.kind == POLY:
         power = single(1)
