@@ -56,6 +56,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=585_090)
     parser.add_argument("--forms", nargs="+", choices=list(FORMS), default=list(FORMS))
+    parser.add_argument("--repeats", type=int, default=5, help="the median counts")
     args = parser.parse_args()
     print(machine(), "\n\n| Form | pandas | drivebench | Time | Memory |\n" + "| --- " * 5 + "|")
     with output_folder(None) as folder:
@@ -66,8 +67,9 @@ def main() -> None:
         for form in args.forms:
             write(folder / "table.csv", args.rows, form)
             options = {key: value for key, value in FORMS[form].items() if key != "quoting"}
-            theirs = run(PANDAS.format(options=options, rows=args.rows))
-            ours = run(OURS.format(rows=args.rows))
+            sides = PANDAS.format(options=options, rows=args.rows), OURS.format(rows=args.rows)
+            turns = [[run(side) for side in sides] for _ in range(args.repeats)]
+            theirs, ours = (Usage(*side) for side in np.median(turns, axis=0))
             ratios = f"{ours.cpu / theirs.cpu:.2f}× | {ours.largest_mib / theirs.largest_mib:.2f}×"
             print(f"| {form} | {shown(theirs)} | {shown(ours)} | {ratios} |", flush=True)
         write(folder / "table.csv", 2_100_000, "plain")

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from drivebench.cli import main
-from drivebench.core.config.datasets import TableEntry
-from drivebench.sources.tables import read_dataset
+from drivebench.core.config.datasets import Reading, TableEntry
+from drivebench.sources.tables import match, read_dataset, read_rows
 
 ROWS = 12
 
@@ -51,6 +51,11 @@ def workbook(**sheets):
 
 def read(folder, content, label="fault", **options):
     return read_dataset(TableEntry(path=str(write(folder, content)), label=label, **options))
+
+
+def features_of(table, features):
+    """As `predict` takes them from a file or a DataFrame."""
+    return match(read_rows(table, features, Reading()), features)
 
 
 def labels(data):

@@ -28,6 +28,9 @@ SHORT_CUT = {
     "quoted": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL),
     "German": FRAME.to_csv(index=False, sep=";", decimal=","),
     "spaces": CSV.replace(",", " "),
+    "CR": CSV.replace("\n", "\r"),
+    "byte-order mark": "\ufeff" + CSV,
+    "spaces and CRLF": CSV.replace(",", " ").replace("\n", "\r\n"),
     "aligned": CSV.replace(",", "   ").replace("\n", " \n "),
     "title and total": f"Bench 4\n\n{CSV}Total,1,2,,\n",
     "gaps": amid(",NA,1,01,8", "inf,-999,2,01,"),
@@ -62,7 +65,7 @@ def test_values_notices_and_errors_are_the_same(tmp_path, monkeypatch, form):
     content, real, taken = (SHORT_CUT | AS_TEXT)[form], bulk.read, []
     as_text = outcome(tmp_path, content)
     monkeypatch.setattr(bulk, "END_BYTES", 500)
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 400)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 400)
     monkeypatch.setattr(bulk, "read", lambda *given: taken.append(real(*given)) or taken[0])
     assert outcome(tmp_path, content) == as_text
     assert bool(taken[0]) == (form in SHORT_CUT)

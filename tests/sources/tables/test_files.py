@@ -17,8 +17,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from drivebench.sources.tables import delimited, read_features
-from table_cases import ROWS, assert_holds, clean, labels, notices, read, workbook, write
+from drivebench.sources.tables import delimited
+from table_cases import (
+    ROWS,
+    assert_holds,
+    clean,
+    features_of,
+    labels,
+    notices,
+    read,
+    workbook,
+    write,
+)
 
 FRAME = clean()
 CSV = FRAME.to_csv(index=False)
@@ -145,13 +155,13 @@ def test_a_form_gives_the_clean_table_and_says_what_was_done(tmp_path, form):
 
 @pytest.mark.parametrize("form", ["commas", "spaces", "all quoted", "empty rows", "sep line"])
 def test_blocks_of_any_size_give_the_same_table(tmp_path, monkeypatch, form):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 30)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 30)
     assert_holds(read(tmp_path, SAME[form]), FRAME)
 
 
 @pytest.mark.parametrize("size", [1, 20, 45])
 def test_a_quoted_line_break_may_lie_between_two_blocks(tmp_path, monkeypatch, size):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", size)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", size)
     frame = FRAME.replace("inner race", "inner\nrace")
     assert_holds(read(tmp_path, frame), frame)
 
@@ -174,13 +184,13 @@ GAPPY = FRAME.reindex([-1, 0, 1, -1, -1, *range(2, ROWS)]).reset_index(drop=True
 )
 def test_rows_to_predict_line_up_although_some_are_empty(tmp_path, save, columns):
     features = [each for each in read(tmp_path, FRAME).info.features if each.name in columns]
-    X, _ = read_features(write(tmp_path, save(GAPPY[columns])), features)
+    X = features_of(write(tmp_path, save(GAPPY[columns])), features)
     pd.testing.assert_frame_equal(X, GAPPY[columns])
 
 
 def test_an_empty_last_row_is_a_row_to_predict_but_a_blank_line_is_none(tmp_path):
     features = read(tmp_path, FRAME).info.features
-    X, _ = read_features(write(tmp_path, text(HEADER, LINES[0], "", LINES[1], ",,,", "")), features)
+    X = features_of(write(tmp_path, text(HEADER, LINES[0], "", LINES[1], ",,,", "")), features)
     assert list(X.isna().all(axis=1)) == [False, False, True]
 
 
@@ -192,7 +202,7 @@ def test_a_last_row_to_predict_may_hold_only_its_name(tmp_path):
         "r12,,,,",
         "The end",
     ]
-    X, _ = read_features(write(tmp_path, text(*lines)), features)
+    X = features_of(write(tmp_path, text(*lines)), features)
     assert list(X.isna().all(axis=1)) == [False] * ROWS + [True]
 
 

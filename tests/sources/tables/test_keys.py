@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from drivebench.core.errors import InputError
-from drivebench.sources.tables import nested
+from drivebench.sources.tables.keys import nested
 from table_cases import assert_holds, clean, read
 
 PLANT = clean().assign(

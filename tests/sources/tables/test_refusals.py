@@ -146,9 +146,10 @@ def test_the_limit_on_values_holds_in_each_format(tmp_path, monkeypatch, content
     assert "limit of 40 values" in refusal(write(tmp_path, content))
 
 
-def test_text_with_too_many_values_is_refused_before_it_is_decoded(tmp_path, monkeypatch):
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_text_with_too_many_values_is_refused_before_it_is_decoded(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(limits, "MOST_VALUES", 40)
-    path = write(tmp_path, CSV.encode("cp1252"))
+    path = write(tmp_path, pack(CSV.encode("cp1252")))
     assert "limit of 40 values" in refusal(path, "--encoding=utf-8")
 
 

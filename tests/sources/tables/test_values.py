@@ -10,8 +10,18 @@ from openpyxl import load_workbook
 
 from drivebench.core.config.datasets import Reading, TableEntry
 from drivebench.core.errors import InputError
-from drivebench.sources.tables import conform, read_features, read_like, read_rows
-from table_cases import ROWS, assert_holds, clean, labels, notices, read, workbook, write
+from drivebench.sources.tables import read_like, read_rows
+from table_cases import (
+    ROWS,
+    assert_holds,
+    clean,
+    features_of,
+    labels,
+    notices,
+    read,
+    workbook,
+    write,
+)
 
 NAN = np.nan
 
@@ -321,12 +331,12 @@ def test_clock_times_are_seconds(tmp_path):
 
 def test_new_rows_are_matched_by_name_and_keep_their_order(tmp_path):
     data, new = read(tmp_path, clean()), clean().iloc[::-1, ::-1].rename(columns={"load": "Load"})
-    from_file, _ = read_features(write(tmp_path, new), data.info.features)
-    from_frame, _ = conform(new, data.info.features)
-    pd.testing.assert_frame_equal(from_frame, data.X[::-1])
+    from_file = features_of(write(tmp_path, new), data.info.features)
+    from_frame = features_of(new, data.info.features)
+    pd.testing.assert_frame_equal(from_frame, from_file)
     pd.testing.assert_frame_equal(from_file, data.X[::-1].reset_index(drop=True))
     with pytest.raises(InputError, match="lacks 1 column that the model needs: 'µ/°C'"):
-        conform(new.drop(columns="µ/°C"), data.info.features)
+        features_of(new.drop(columns="µ/°C"), data.info.features)
 
 
 def test_a_second_file_gets_the_first_ones_classes(tmp_path):

@@ -14,7 +14,7 @@ from drivebench.core.words import counted
 from drivebench.sources.tables.grid import Block, block_of, collect
 from drivebench.sources.tables.sheet import Sheet, named_sheet
 
-START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\b", re.IGNORECASE)
+START = re.compile(rb"(?:\s|%[^\n]*+)*+@relation\b", re.IGNORECASE)
 _WORD = re.compile(r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|%.*|[{}]|[^\s,{}]+""")
 
 
@@ -42,7 +42,7 @@ def read(source: str, content: bytes) -> Sheet:
 
 
 def _lines(content: bytes) -> Iterator[tuple[int, list[str]]]:
-    for line, text in enumerate(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig"), 1):
+    for line, text in enumerate(map(bytes.decode, io.BytesIO(content)), 1):
         if words := [word for word in _WORD.findall(text) if word[0] != "%"]:
             yield line, words
 

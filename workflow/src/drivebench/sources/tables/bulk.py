@@ -28,7 +28,8 @@ def read(
     start, end = content.find(b"\n", END_BYTES) + 1, content.rfind(b"\n", 0, -END_BYTES) + 1
     if not 0 < start < end or content.count(b'"', 0, start) % 2:
         return None
-    lines = len(content[:start].splitlines()) + 1 + np.arange(content.count(b"\n", start, end))
+    inside = sum(delimited.count(data, "\n") for data in _blocks(content, start, end))
+    lines = content.count(b"\n", 0, start) + 1 + np.arange(inside)
     try:
         grid = delimited.read(source, content[:start] + content[end:], reading)
         values, widths = (
@@ -53,14 +54,17 @@ def read(
     for column, outer in zip(whole, floats.values(), strict=True):
         column[:cut], column[cut + len(lines) :] = np.split(outer.to_numpy(), [cut])
     kinds = [pa.float64() if name in floats else pa.large_string() for name in ends.names]
-    options = {"decimal_point": ends.decimal, "null_values": [*numbers.USUAL_GAPS, *ends.missing]}
+    options = {
+        "decimal_point": ends.decimal,
+        "null_values": [*numbers.USUAL_GAPS, *ends.missing],
+    }
     for data in _blocks(content, start, end):
         table = delimited.regular(data, str(grid.separator), kinds, **options)
-        if table is None or place + len(table) > cut + len(lines):
+        if not table or place + len(table) > cut + len(lines):
             return None
         table, part = table.rename_columns(ends.names), whole[:, place : place + len(table)]
-        for column, name in zip(part, floats, strict=True):
-            column[:] = table[name].to_numpy()
+        (batch,) = table.select(list(floats)).to_batches()
+        part[:] = np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T
         if np.isnan(part[:, np.isnan(part[0])]).all(axis=0).any():
             return None  # perhaps an empty row
         pieces.append(table.drop_columns(list(floats)))
@@ -80,6 +84,6 @@ def read(
 
 def _blocks(content: bytes, start: int, end: int) -> Iterator[bytes]:
     while start < end:
-        stop = content.find(b"\n", start + delimited.BLOCK_CHARACTERS, end) + 1 or end
+        stop = content.find(b"\n", start + delimited.BLOCK_BYTES, end) + 1 or end
         yield content[start:stop]
         start = stop

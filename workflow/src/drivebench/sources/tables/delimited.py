@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
-from typing import Any, TextIO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -22,15 +22,15 @@ from drivebench.sources.tables import limits
 from drivebench.sources.tables.grid import Block, Grid, block_of, collect
 from drivebench.sources.tables.numbers import is_number, table_mark
 
-BLOCK_CHARACTERS = 2_000_000
+BLOCK_BYTES = 2_000_000
 _DECLARED = re.compile(r'"?sep=(.)"?$')
 
 
 def read(source: str, content: bytes, reading: Reading) -> Grid:
-    """`content` is UTF-8."""
+    """`content` is as `as_utf8` gives it."""
     sample, joined = _sample(content), list[int]()
     separator = _separator(sample, reading)
-    stream = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig")
+    stream = io.BytesIO(content)
     first = 1 + bool(sample and _DECLARED.match(sample[0]) and stream.readline())
     grid = collect(source, _blocks(source, stream, first, separator, joined), separator)
     if joined:
@@ -42,14 +42,23 @@ def read(source: str, content: bytes, reading: Reading) -> Grid:
     return replace(grid, decimal=table_mark(grid.values) or _assumed_mark(grid))
 
 
-def check_size(source: str, content: bytes, reading: Reading) -> None:
-    """Refuse too many values by counting line ends and separators, before any is read."""
-    if len(content) > limits.MOST_VALUES and (sample := _sample(content)):
-        mark = _separator(sample, reading)
-        width = int(np.median([_width(line, mark) for line in sample]))
-        if len(content) / np.median(list(map(len, sample))) * width > limits.MOST_VALUES:
-            rows = content.count(b"\n")
-            limits.check_shape(source, min(rows * width, rows + content.count(mark.encode())), 1)
+def check_size(source: str, stream: IO[bytes], reading: Reading) -> None:
+    """Refuse too many values by counting line ends and separators, without holding the file."""
+    if stream.seek(0, io.SEEK_END) <= limits.MOST_VALUES:
+        return
+    stream.seek(0)
+    sample = _sample(piece := stream.read(BLOCK_BYTES)) or [""]
+    mark = _separator(sample, reading)
+    width, rows, marks = int(np.median([_width(line, mark) for line in sample])), 0, 0
+    while piece:
+        rows, marks = rows + count(piece, "\n"), marks + count(piece, mark)
+        limits.check_shape(source, min(rows * width, rows + marks), 1)
+        piece = stream.read(BLOCK_BYTES)
+
+
+def count(data: bytes, letter: str) -> int:
+    """Many times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == letter.encode()[-1]))
 
 
 def _sample(content: bytes) -> list[str]:
@@ -63,22 +72,22 @@ def _width(line: str, separator: str) -> int:
 
 
 def _blocks(
-    source: str, stream: TextIO, line: int, separator: str, joined: list[int]
+    source: str, stream: IO[bytes], line: int, separator: str, joined: list[int]
 ) -> Iterator[Block]:
     """PyArrow takes each stretch of equal rows. Python's `csv` takes one with a title or a flaw.
 
     That is strict, because a quote that is never closed would swallow the rows after it. Two
     stray quotes close each other: `joined` gets the lines where that may have happened.
     """
-    while text := stream.read(BLOCK_CHARACTERS) + stream.readline():
-        end = line + text.count("\n", 0, -1) + 1
-        width = min(limits.MOST_COLUMNS, _width(text[: text.find("\n")], separator))
-        table = regular(text.encode(), separator, [pa.large_string()] * width)
+    while data := stream.read(BLOCK_BYTES) + stream.readline():
+        end = line + count(data, "\n") + (not data.endswith(b"\n"))
+        width = min(limits.MOST_COLUMNS, _width(io.BytesIO(data).readline().decode(), separator))
+        table = regular(data, separator, [pa.large_string()] * width)
         if table is not None and len(table) == end - line:
             yield Block(table, np.arange(line, end), np.full(len(table), table.num_columns))
             line = end
             continue
-        reader = _reader(chain(io.StringIO(text), stream), separator, strict=True)
+        reader = _reader(map(bytes.decode, chain(io.BytesIO(data), stream)), separator, strict=True)
         rows, first = {}, line
         while line < end:
             try:
@@ -99,17 +108,15 @@ def regular(
 ) -> pa.Table | None:
     """None unless every row has values of these kinds, and its quotes are plain to see."""
     padded = f'{separator} "'.encode()
-    if b'"' in data and (separator == " " or data.count(b'"') % 2 or padded in data):
+    if b'"' in data and (separator == " " or count(data, '"') % 2 or padded in data):
         return None
-    schema = {str(place): kind for place, kind in enumerate(kinds)}
     if separator == " " and not _is_tidy(data):
         data = b"\n".join(b" ".join(line.split()) for line in data.splitlines())
+    schema, size = {str(place): kind for place, kind in enumerate(kinds)}, len(data) + 1
     with suppress(ValueError):
         return arrow_csv.read_csv(
             pa.BufferReader(data),
-            arrow_csv.ReadOptions(
-                column_names=list(schema), use_threads=False, block_size=len(data) + 1
-            ),
+            arrow_csv.ReadOptions(column_names=list(schema), use_threads=False, block_size=size),
             arrow_csv.ParseOptions(delimiter=separator),
             arrow_csv.ConvertOptions(column_types=schema, check_utf8=False, **options),
         )
@@ -118,8 +125,9 @@ def regular(
 
 def _is_tidy(data: bytes) -> bool:
     """Whether single spaces part the values, and none pads a line."""
-    blank = np.frombuffer(b" " + data.replace(b"\r\n", b"\n"), np.uint8) <= ord(" ")
-    return b"\t" not in data and data[-1:] != b" " and not (blank[1:] & blank[:-1]).any()
+    codes = np.frombuffer(data, np.uint8)
+    single = np.maximum(codes[1:], codes[:-1]).min(initial=codes[0]) > ord(" ")
+    return bool(single) and b"\t" not in data and not data.endswith(b" ")
 
 
 def _assumed_mark(grid: Grid) -> str | None:
@@ -167,7 +175,7 @@ def _fit(sample: list[str], mark: str) -> tuple[float, float]:
     counts = Counter(len(row) for row in rows if len(row) > 1)
     if counts.total() < len(rows) / 3 or not counts:
         return 0, 0
-    width, count = counts.most_common(1)[0]
+    width, usual = counts.most_common(1)[0]
     values = [
         value for row in rows[-20:] if len(row) == width for value in row[:200] if value.strip()
     ]
@@ -175,4 +183,4 @@ def _fit(sample: list[str], mark: str) -> tuple[float, float]:
     numbers = sum(
         is_number(value) and not (mark == "," and " " in value.strip()) for value in values
     )
-    return count / len(rows), numbers / max(1, len(values))
+    return usual / len(rows), numbers / max(1, len(values))

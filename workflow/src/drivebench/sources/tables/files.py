@@ -45,7 +45,7 @@ def read_sheet(
     In text and workbooks, rows without any value are passed over unless `empty_rows` is set.
     `spelled` lists all the columns whose spelling matters, so that others may come as numbers.
     """
-    source, content = path.name, _content(path)
+    source, content = path.name, _content(path, reading)
     if content.startswith((_ZIP, _OLD_EXCEL)):
         grid = workbook.read(source, content, reading, expected)
         sheet = find_table(grid, reading, expected, empty_rows)
@@ -54,7 +54,6 @@ def read_sheet(
     elif content.startswith(_PARQUET):
         sheet = _parquet(source, content)
     else:
-        delimited.check_size(source, content, reading)
         content, notices = as_utf8(source, content, reading.encoding)
         if arff.START.match(content):
             sheet = arff.read(source, content)
@@ -71,7 +70,7 @@ def read_sheet(
     return sheet.read_as(reading)
 
 
-def _content(path: Path) -> bytes:
+def _content(path: Path, reading: Reading) -> bytes:
     """The file's bytes, unpacked. Its first bytes say what it is, since names often mislead."""
     if not path.is_file():
         problem = "is a folder or a stream, not a file" if path.exists() else "does not exist"
@@ -79,43 +78,52 @@ def _content(path: Path) -> bytes:
         raise InputError(f"{path} {problem}.{advice}")
     limits.check_bytes(path.name, path.stat().st_size)
     try:
-        content = path.read_bytes()
-    except OSError as error:
+        with path.open("rb") as file:
+            stream = _unpacked(path.name, file)
+            if not _begins(stream, (_ZIP, _OLD_EXCEL, _PARQUET)):
+                delimited.check_size(path.name, stream, reading)
+            stream.seek(0)
+            return stream.read()
+    except PermissionError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}.") from None
-    try:
-        if content.startswith(_ZIP):
-            return _unzipped(path.name, content)
-        for start, unpack in _PACKED.items():
-            if content.startswith(start):
-                return _bounded(path.name, unpack(io.BytesIO(content)))
     except _DAMAGED as error:
         raise InputError(
             f"{path.name} is damaged or locked, and cannot be unpacked: {error}"
         ) from None
-    return content
 
 
-def _bounded(source: str, stream: IO[bytes]) -> bytes:
-    content = io.BytesIO()
-    with stream:
-        while piece := stream.read(1 << 24):
-            content.write(piece)
-            limits.check_bytes(source, content.tell())
-    return content.getvalue()
+def _begins(stream: IO[bytes], start: bytes | tuple[bytes, ...]) -> bool:
+    stream.seek(0)
+    first = stream.read(8)
+    stream.seek(0)
+    return first.startswith(start)
 
 
-def _unzipped(source: str, content: bytes) -> bytes:
-    """An archive's one file. A workbook is an archive too, and stays as it is."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+def _unpacked(source: str, file: IO[bytes]) -> IO[bytes]:
+    for start, unpack in _PACKED.items():
+        if _begins(file, start):
+            return _bounded(source, unpack(file))
+    if not _begins(file, _ZIP):
+        return file
+    with zipfile.ZipFile(file) as archive:
         limits.check_bytes(source, sum(member.file_size for member in archive.infolist()))
         names = archive.namelist()
         if "[Content_Types].xml" in names or "content.xml" in names:
-            return content
+            return file  # a workbook is an archive too
         names = [n for n in names if not (n.endswith(("/", ".DS_Store")) or "__MACOSX/" in n)]
         if len(names) != 1:
             held = listed(map(quoted, names)) or "no file"
             raise InputError(f"{source} holds {held}. Unpack it and name one table.")
         return _bounded(source, archive.open(names[0]))
+
+
+def _bounded(source: str, stream: IO[bytes]) -> IO[bytes]:
+    content = io.BytesIO()
+    with stream:
+        while piece := stream.read(1 << 24):
+            content.write(piece)
+            limits.check_bytes(source, content.tell())
+    return content
 
 
 def _parquet(source: str, content: bytes) -> Sheet:

@@ -11,7 +11,7 @@ from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables.grid import Grid
-from drivebench.sources.tables.numbers import GAP_WORDS, is_number
+from drivebench.sources.tables.numbers import GAP_WORDS, are_numbers, is_number
 from drivebench.sources.tables.sheet import (
     REMARKS,
     Sheet,
@@ -35,7 +35,7 @@ class _Top:
         values = grid.values
         rows = min(2 * TOP, max(30, 100_000 // values.shape[1]))
         self.text = np.vectorize(str.strip, otypes=[object])(values.head(rows).to_numpy(object))
-        self.number = np.vectorize(is_number, otypes=[bool])(self.text)
+        self.number = are_numbers(self.text)
         gap = np.vectorize(
             lambda value: value.lower() in GAP_WORDS or value in missing, otypes=[bool]
         )(self.text)
@@ -109,7 +109,8 @@ def _header(grid: Grid, top: _Top, expected: Sequence[str], certain: bool | None
     Failing that, it is the fullest row of words above the numbers.
     """
     wanted = {folded(name) for name in expected if not is_number(name)}
-    hits = np.array([len(wanted.intersection(map(folded, row))) for row in top.text[:TOP]])
+    rows = zip(top.text[:TOP], ~top.number, strict=False)
+    hits = np.array([len(wanted.intersection(map(folded, row[named]))) for row, named in rows])
     hits *= top.full[:TOP]
     if hits.any():
         likeliest = hits == hits.max()

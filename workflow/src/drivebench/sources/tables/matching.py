@@ -7,7 +7,7 @@ import pandas as pd
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
-from drivebench.core.info import Feature, Notice
+from drivebench.core.info import Feature
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables import numbers
 from drivebench.sources.tables.features import categories, describe, finite
@@ -23,37 +23,20 @@ def read_rows(table: Path | pd.DataFrame, features: Sequence[Feature], reading: 
     return read_sheet(Path(table), reading, [feature.name for feature in features], empty_rows=True)
 
 
-def read_features(
-    path: Path, features: Sequence[Feature], reading: Reading | None = None
-) -> tuple[pd.DataFrame, list[Notice]]:
-    """A file's rows in their order, with just these columns."""
-    sheet = read_rows(path, features, reading or Reading())
-    return match(sheet, features), sheet.notices
+def match(sheet: Sheet, features: Sequence[Feature]) -> pd.DataFrame:
+    columns = _columns(sheet, [feature.name for feature in features])
+    readers = {"categorical": categories, "numeric": _numbers}
+    values = {each.name: readers[each.kind](sheet, columns[each.name]) for each in features}
+    X = pd.DataFrame(values, sheet.values.index, copy=False)
+    describe(sheet, X)
+    return X
 
 
-def conform(
-    frame: pd.DataFrame, features: Sequence[Feature], missing: Sequence[str] = ()
-) -> tuple[pd.DataFrame, list[Notice]]:
-    """A DataFrame's rows with their index, with just these columns."""
-    sheet = read_rows(frame, features, Reading(missing=list(missing)))
-    return match(sheet, features).set_axis(frame.index), sheet.notices
-
-
-def read_numbers(sheet: Sheet, name: str) -> pd.Series:
-    """A column as floats, NaN where a value is missing or infinite. A word is an error."""
+def _numbers(sheet: Sheet, name: str) -> pd.Series:
     parsed = numbers.parse(sheet, name)
     if len(parsed.words):
         raise numbers.stray_word(sheet, name, parsed.words)
     return finite(sheet, name, parsed)
-
-
-def match(sheet: Sheet, features: Sequence[Feature]) -> pd.DataFrame:
-    columns = _columns(sheet, [feature.name for feature in features])
-    readers = {"categorical": categories, "numeric": read_numbers}
-    values = {each.name: readers[each.kind](sheet, columns[each.name]) for each in features}
-    X = pd.DataFrame(values, sheet.values.index)
-    describe(sheet, X)
-    return X
 
 
 def _columns(sheet: Sheet, wanted: list[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from drivebench.core.errors import InputError
 from drivebench.core.words import quoted
@@ -21,6 +22,8 @@ GAP_WORDS = frozenset(
 )
 """In any letter case, these mean an empty value among numbers."""
 USUAL_GAPS = ("", "NA", "NULL", "None", "N/A", "#N/A", *GAP_WORDS)
+_AS_POINT = {",": bytes.maketrans(b",.", b".,"), None: bytes.maketrans(b".", b",")}
+"""PyArrow knows only the point. Any other point becomes a comma, which it refuses."""
 TRUTH = {"false": "0", "true": "1", "falsch": "0", "wahr": "1"}
 
 
@@ -55,6 +58,11 @@ class Numbers:
 def is_number(value: str) -> bool:
     text = unicodedata.normalize("NFKC", value).strip().replace("−", "-")
     return bool(_EITHER.fullmatch(text) or re.match(_NEGATIVE, text))
+
+
+def are_numbers(texts: np.ndarray) -> np.ndarray:
+    fits = _fits(_ascii(pd.Series(texts.ravel(), dtype="str")))
+    return fits.any(axis=1).to_numpy().reshape(texts.shape)
 
 
 def shown_mark(texts: Iterable[str]) -> str | None:
@@ -113,21 +121,28 @@ def _parse_text(sheet: Sheet, name: str) -> Numbers:
 
 
 def plain(sheet: Sheet, name: str) -> pd.Series | None:
-    """The column's numbers, if PyArrow reads them as they stand."""
+    """The column's numbers, if PyArrow reads them as they stand, or without padding and gaps."""
     text = as_text(sheet.values[name])
-    if sheet.decimal != "." and text.str.contains(".", regex=False).any():
-        return None
-    text = text.mask(text.isin([*USUAL_GAPS, *sheet.missing]))
-    text = trimmed(text.str.replace(",", ".") if sheet.decimal == "," else text)
-    with suppress(pa.ArrowInvalid):
-        _floats(text.head(100))  # a cast that fails goes on to the end, and slowly
-        return _floats(text)
+    text = text.mask(text.isin(sheet.missing)) if sheet.missing else text
+    for tidy in (pd.Series, lambda text: trimmed(text.mask(text.isin(USUAL_GAPS)))):
+        with suppress(pa.ArrowInvalid):
+            return _floats(tidy(text), sheet.decimal)
     return None
 
 
-def _floats(text: pd.Series) -> pd.Series:
-    values = pa.array(text, pa.large_string(), from_pandas=True).cast(pa.float64())
-    return pd.Series(np.concatenate([[], *pa.chunked_array(values).chunks]), text.index, copy=False)
+def _floats(text: pd.Series, mark: str | None = ".") -> pd.Series:
+    """Piece by piece, since a cast that fails goes on to the end, and slowly."""
+    values, start = np.full(len(text), np.nan), 0
+    for piece in pa.chunked_array(pa.array(text, pa.large_string(), from_pandas=True)).chunks:
+        filled = pc.binary_length(piece).to_numpy(zero_copy_only=False) > 0
+        part, start = values[start : start + len(piece)], start + len(piece)
+        piece = piece if filled.all() else piece.filter(filled)
+        if mark != ".":
+            *layout, data = piece.buffers()
+            layout.append(pa.py_buffer(data.to_pybytes().translate(_AS_POINT[mark])))
+            piece = pa.Array.from_buffers(piece.type, len(piece), layout, offset=piece.offset)
+        part[filled] = piece.cast(pa.float64())
+    return pd.Series(values, text.index, copy=False)
 
 
 def _ascii(texts: pd.Series) -> pd.Series:

@@ -1,5 +1,6 @@
 """From a file's bytes to its text."""
 
+import codecs
 import logging
 import re
 
@@ -18,7 +19,10 @@ _OTHER_FORMATS = {
 
 
 def as_utf8(source: str, content: bytes, named: str | None) -> tuple[bytes, list[Notice]]:
-    """A named encoding is binding. Without one, a notice says if the text was not Unicode."""
+    """With no byte-order mark, and with one kind of line end.
+
+    A named encoding is binding. Without one, a notice says if the text was not Unicode.
+    """
     if named:
         text, encoding, lossy = _decoded(source, content, named), named, False
     elif content.isascii():
@@ -38,7 +42,10 @@ def as_utf8(source: str, content: bytes, named: str | None) -> tuple[bytes, list
     message = f"The text was read as {encoding}. If names look wrong, give --encoding."
     certain = named or encoding.startswith("utf") or text.isascii()
     notices = [] if certain else [Notice(code="encoding", message=message)]
-    return content if encoding == "utf-8" else text.encode(), notices
+    content = (content if encoding == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return content, notices
 
 
 def _decoded(source: str, content: bytes, encoding: str) -> str:
