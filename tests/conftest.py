@@ -1,8 +1,11 @@
+import gc
 import os
 
 import pytest
 
-from support import study
+import support
+from drivebench.plan.session import warm_process
+from drivebench.plan.state import WARM_VARIABLE
 
 # Before any numerical library loads: test processes share the cores, and several of them fork.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
@@ -10,7 +13,17 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # the libraries' objects, which every collection would walk through
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_warm_process():
+    with warm_process() as support.SHARED[WARM_VARIABLE]:
+        yield
+
+
 @pytest.fixture
 def run_study(tmp_path):
     """Runs a config's jobs in this process, and gives the results of its first dataset."""
-    return lambda **config: study(tmp_path, **config)
+    return lambda **config: support.study(tmp_path, **config)

@@ -1,13 +1,22 @@
 """Ways to run the product from a test."""
 
 import json
+import multiprocessing
+import os
 import subprocess
 import sys
 from contextlib import chdir
+from importlib import import_module
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+PROGRAMS = {BIN / "snakemake": "snakemake.cli", BIN / "drivebench": "drivebench.cli"}
+FORKS = multiprocessing.get_context("forkserver")
+FORKS.set_forkserver_preload([*PROGRAMS.values(), "drivebench.api", "drivebench.plan.session"])
+SHARED = {}
+"""The variable that leads jobs to the tests' own warm process."""
 SMALL = {
     "datasets": [{"name": "synthetic", "rows": 396}],
     "scalers": ["standard"],
@@ -80,10 +89,31 @@ def drivebench(*arguments, cwd, status=0):
 
 
 def call(command, cwd, status=0, env=None):
-    """Standard output and error together, once the exit status is the expected one."""
-    done = subprocess.run(
-        command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    assert done.returncode == status, done.stdout
-    assert "Traceback" not in done.stdout, done.stdout
-    return done.stdout
+    """Standard output and error together, once the exit status is the expected one.
+
+    Loading libraries would take most of the time. So Snakemake and our command start as forks of a
+    process that has them, and their jobs go to a shared one. With `env`, all starts as for a user.
+    """
+    with NamedTemporaryFile("w+") as log:
+        if env is None and command[0] in PROGRAMS:
+            given = command, cwd, os.environ | SHARED, log.name
+            (process := FORKS.Process(target=_start, args=given)).start()
+            process.join()
+            code = process.exitcode
+        else:
+            code = subprocess.call(command, cwd=cwd, env=env, stdout=log, stderr=log)
+        output = Path(log.name).read_text()
+    assert code == status, output
+    assert "Traceback" not in output, output
+    return output
+
+
+def _start(command, cwd, env, log):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(env)
+    with Path(log).open("a") as file:
+        for stream in (1, 2):
+            os.dup2(file.fileno(), stream)
+    sys.argv = list(map(str, command))
+    sys.exit(import_module(PROGRAMS[command[0]]).main())

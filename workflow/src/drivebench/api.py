@@ -11,7 +11,7 @@ from pyarrow import ArrowException
 
 from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError
-from drivebench.core.files import atomic, index_beside
+from drivebench.core.files import index_beside, write_bytes
 from drivebench.plan.launch import locked, table_config
 from drivebench.records.results import Results, StudyResults, find_results
 from drivebench.sources.tables.sheet import named_sheet
@@ -98,5 +98,4 @@ def _saved(table: pd.DataFrame, folder: Path, name: str) -> Iterator[Path]:
 
 def _write(files: dict[Path, bytes]) -> None:
     for file, content in files.items():
-        with atomic(file) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(file, content)

@@ -1,4 +1,4 @@
-"""Writing files whole or not at all."""
+"""Writing files whole or not at all, and reading them back."""
 
 from __future__ import annotations
 
@@ -7,13 +7,15 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 if TYPE_CHECKING:
     import pandas as pd
 
+Record = TypeVar("Record")
 _HEADER_KEY = b"drivebench"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -38,9 +40,23 @@ def index_beside(table: Path) -> Path:
     return table.with_name(f"{table.name}.index")
 
 
-def write_text(path: Path, text: str) -> None:
+def write_bytes(path: Path, content: bytes) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        scratch.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def read_record(kind: type[Record], path: Path) -> Record:
+    """A JSON file as its model. It is parsed again only when the file has been replaced."""
+    return _record(kind, path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
+
+
+@lru_cache(maxsize=1000)
+def _record(kind: Any, path: Path, *_edition: int) -> Any:
+    return kind.model_validate_json(path.read_bytes())
 
 
 def write_parquet(path: Path, frame: pd.DataFrame, header: Any = None) -> None:

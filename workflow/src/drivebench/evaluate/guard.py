@@ -1,5 +1,6 @@
 """Running a model in a process of its own, so that it can be stopped and can die alone."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -66,6 +67,7 @@ def _ready(receiver: Connection, deadline: float) -> bool:
 
 
 def _work(tasks: Sequence[Callable[[], object]], sender: Connection) -> None:
+    gc.freeze()  # or a collection would copy all of the parent's memory
     threading.Thread(target=_end_with_parent, daemon=True).start()
     for task in tasks:
         try:

@@ -16,7 +16,8 @@ def hand_over(address: str) -> int | None:
         try:
             line.connect(address)
             socket.send_fds(line, [b"\n"], [1, 2])
-            line.sendall(json.dumps([sys.argv[1:], dict(os.environ)]).encode() + b"\n")
+            request = [sys.argv[1:], os.getcwd(), dict(os.environ)]  # noqa: PTH109 (starts sooner)
+            line.sendall(json.dumps(request).encode() + b"\n")
             return (line.recv(1) or b"\x89")[0]  # no answer: it was killed
         except OSError:
             return None

@@ -7,6 +7,9 @@ from drivebench.core.files import write_text
 from drivebench.jobs.task import Task
 from drivebench.records.results import StudyResults
 from drivebench.tracking.runs import log_studies
+from drivebench.tracking.store import load_mlflow
+
+load_mlflow("drivebench.tracking.local")
 
 
 def track(task: Task) -> None:

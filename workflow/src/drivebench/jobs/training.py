@@ -12,7 +12,7 @@ from drivebench.compare.metrics import mean_score
 from drivebench.core.files import write_parquet
 from drivebench.core.names import DEFAULT_CLASSIFIERS
 from drivebench.core.plan import CellJob, Study
-from drivebench.core.recipe import import_path
+from drivebench.core.recipe import Cell, import_path
 from drivebench.decide.held_out import HeldOut
 from drivebench.decide.rule import Costs, Rule, mean_cost
 from drivebench.evaluate.folds import cross_validate as test_folds
@@ -66,16 +66,17 @@ def cross_validate(task: Task) -> None:
 def analyse(task: Task) -> None:
     study = task.study
     job = task.among(study.analyses)
-    cells = sorted(map(study.cell_job, job.candidates), key=partial(_behind, study, job.costs))
-    best = cells[0]
+    results = {cell: CellResult.load(Path(study.cell_job(cell).file)) for cell in job.candidates}
+    cells = sorted(results, key=lambda cell: _behind(study, job.costs, cell, results[cell]))
+    best = study.cell_job(cells[0])
     done: pd.DataFrame | Outcome
-    if failure := CellResult.load(Path(best.file)).failure:
+    if failure := results[best.cell].failure:
         done = failure.passed_on("The model itself")
     else:
         data, blind = _data(study, best.recipe.signal), None
         if study.blind and study.blind.file in job.inputs:
             blind = Dataset.load(Path(study.blind.file), best.recipe.signal)
-        subjects = (_subject(study, each, data, blind, job.costs) for each in cells)
+        subjects = (_subject(study, cell, results[cell], data, blind, job.costs) for cell in cells)
         given = [each for each in subjects if not each.result.failure] if job.together else None
         compute = partial(job.analysis.load(), given or next(subjects), **job.analysis.params)
         (done,) = _guard(task).run([compute])
@@ -92,18 +93,19 @@ def _say(line: str) -> None:
 
 
 def _subject(
-    study: Study, job: CellJob, data: Dataset, blind: Dataset | None, costs: Costs
+    study: Study, cell: Cell, result: CellResult, data: Dataset, blind: Dataset | None, costs: Costs
 ) -> Subject:
-    splits, result = _folds(study, job.cell.protocol), CellResult.load(Path(job.file))
-    rankings, protocol = _rankings(job, splits), study.splits[job.cell.protocol].protocol
+    job, splits = study.cell_job(cell), _folds(study, cell.protocol)
+    rankings, protocol = _rankings(job, splits), study.splits[cell.protocol].protocol
     rule = Rule.fit(HeldOut.of(result, len(costs), protocol).once(), costs) if costs else None
-    return Subject(job.cell, job.recipe, data, splits, rankings, result, study.metric, blind, rule)
+    return Subject(cell, job.recipe, data, splits, rankings, result, study.metric, blind, rule)
 
 
-def _behind(study: Study, costs: Costs, job: CellJob) -> float:
-    result, protocol = CellResult.load(Path(job.file)), study.splits[job.cell.protocol].protocol
+def _behind(study: Study, costs: Costs, cell: Cell, result: CellResult) -> float:
     if costs and not result.failure:
-        return mean_cost(HeldOut.of(result, len(costs), protocol), costs)
+        return mean_cost(
+            HeldOut.of(result, len(costs), study.splits[cell.protocol].protocol), costs
+        )
     score = mean_score(result, study.metric)
     return math.inf if math.isnan(score) else -score
 

@@ -18,7 +18,7 @@ from drivebench.models.fast.support import kernels_available
 from drivebench.plan.session import load_plan
 
 WORTH_NUMBA = 3
-"""In estimated seconds of work."""
+"""Estimated seconds of work. Smaller cells do without their kernels, or are few."""
 
 
 def serve(listener: socket.socket) -> None:
@@ -28,24 +28,29 @@ def serve(listener: socket.socket) -> None:
         with line, line.makefile("rb") as request, suppress(OSError, ValueError):
             streams = socket.recv_fds(line, 1, 2)[1]
             try:
-                arguments, environment = json.loads(request.readline())
+                arguments, folder, environment = json.loads(request.readline())
+                os.chdir(folder)
                 with suppress(Exception):  # the job meets the same error, and logs it
                     preload(arguments)
-                    _load_numba(*arguments)
                 if not os.fork():
                     listener.close()
                     _work(line, streams, arguments, environment)
             finally:
                 for stream in streams:
                     os.close(stream)
+            with suppress(Exception):
+                _look_ahead(*arguments)
         _collect(os.WNOHANG)
     _collect(0)
 
 
-def _load_numba(stage: str, plan: str, *_: str) -> None:
-    """That takes most of a second, which pays unless the cells that could use it are tiny."""
-    if stage == "cross_validate" and (study := load_plan(Path(plan)).study):
-        fast = [job for job in study.cells if ".fast." in str(job.recipe.classifier.path)]
+def _look_ahead(stage: str, source: str, *_: str) -> None:
+    """While a job runs, load what the next ones would wait for."""
+    plan = load_plan(Path(source).with_name("plan.json"))
+    if stage == "report" and plan.config.tracking.enabled:
+        preload(["track", source])
+    elif stage in ("folds", "cross_validate") and plan.study:
+        fast = [job for job in plan.study.cells if ".fast." in str(job.recipe.classifier.path)]
         if sum(job.seconds for job in fast) > WORTH_NUMBA:
             kernels_available()
 

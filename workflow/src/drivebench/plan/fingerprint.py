@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import json
+import os
 import platform
 import re
 import sys
@@ -77,12 +78,12 @@ def code_of(module: str, folders: Sequence[str] = ()) -> str:
     Comments, docstrings and layout do not count. An installed library counts by its version.
     """
     found: dict[str, str] = {}
-    waiting = [module]
+    waiting, seen = {module}, set()
     while waiting:
-        name = waiting.pop()
-        if name not in found and (file := _source(name, folders)):
+        seen.add(name := waiting.pop())
+        if file := _source(name, folders):
             found[name], imported = _meaning(name, file.name, file.read_bytes())
-            waiting += imported
+            waiting |= set(imported) - seen
     return fingerprint(found or releases(module))
 
 
@@ -98,18 +99,18 @@ def _source(module: str, folders: Iterable[str]) -> Path | None:
     if module.startswith(_NEUTRAL):
         return None
     top, *inner = module.split(".")
-    places = [PACKAGE.parent] if top == "drivebench" else map(Path, [*sys.path, *folders])
-    for folder in (place for place in places if top == "drivebench" or not _is_library(place)):
-        base = folder.joinpath(top, *inner)
-        for file in (base / "__init__.py", base.with_suffix(".py")):
-            if file.is_file():
-                return file
+    own = (place for place in (*sys.path, *folders) if not _is_library(place))
+    for folder in [PACKAGE.parent] if top == "drivebench" else own:
+        base = "/".join([str(folder) or ".", top, *inner])
+        for file in (f"{base}/__init__.py", f"{base}.py"):
+            if os.path.isfile(file):  # noqa: PTH113 (pathlib takes ten times as long)
+                return Path(file)
     return None
 
 
 @cache
-def _is_library(folder: Path) -> bool:
-    return folder.name in ("site-packages", "dist-packages") or (folder / "os.py").exists()
+def _is_library(folder: str) -> bool:
+    return folder.endswith(("site-packages", "dist-packages")) or Path(folder, "os.py").exists()
 
 
 @lru_cache(maxsize=2000)
@@ -120,8 +121,11 @@ def _meaning(module: str, file: str, source: bytes) -> tuple[str, list[str]]:
     except (SyntaxError, ValueError):  # importing it will say what is wrong
         return hashlib.sha256(source).hexdigest(), []
     package = module.split(".") if file == "__init__.py" else module.split(".")[:-1]
-    names = []
-    for node in ast.walk(tree):
+    names, statements = [], list[ast.AST]([tree])
+    for node in statements:
+        statements += (
+            each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.expr)
+        )
         if isinstance(node, ast.Import):
             names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

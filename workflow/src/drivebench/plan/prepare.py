@@ -7,7 +7,7 @@ from drivebench.checks import check_blind, run_checks
 from drivebench.core.config.datasets import BuiltIn, TableEntry
 from drivebench.core.config.decisions import stakes_of
 from drivebench.core.config.model import Config
-from drivebench.core.files import atomic, index_beside
+from drivebench.core.files import index_beside, write_bytes
 from drivebench.core.plan import Plan
 from drivebench.core.words import quoted
 from drivebench.plan import fingerprint as marks
@@ -40,8 +40,7 @@ def prepare(config: Config, entry: TableEntry | BuiltIn) -> Plan:
         content = index.read_bytes()
         study.index = planner.file("data", "index", content.hex())
         stored.append(study.index)
-        with atomic(Path(study.index)) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(Path(study.index), content)
     forget_timeouts(study, config.time_limit)
     return Plan(
         name=entry.name,

@@ -1,12 +1,13 @@
 """What the rules need to know about a dataset of recordings. No numerical library is imported."""
 
-from functools import lru_cache
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from drivebench.core.config.datasets import BuiltIn, TableEntry
 from drivebench.core.config.recordings import RecordingsEntry
+from drivebench.core.files import read_record
 from drivebench.core.survey import Source, Survey
 from drivebench.plan.fingerprint import fingerprint, stamps
 from drivebench.sources.builtin import RECORDINGS
@@ -46,13 +47,7 @@ def survey_file(dataset: str) -> Path:
     return Path("results", dataset, "survey.json")
 
 
-def load_survey(path: Path) -> Surveyed:
-    return _survey_at(path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
-
-
-@lru_cache(maxsize=100)
-def _survey_at(path: Path, *_edition: int) -> Surveyed:
-    return Surveyed.model_validate_json(path.read_bytes())
+load_survey = partial(read_record, Surveyed)
 
 
 def is_outdated(path: Path) -> bool:

@@ -8,13 +8,13 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from drivebench.core.errors import InputError
-from drivebench.core.files import index_beside
+from drivebench.core.files import index_beside, read_record
 from drivebench.core.plan import Plan
 from drivebench.core.secrets import stored_address
 from drivebench.plan import fingerprint as marks
@@ -29,13 +29,7 @@ _ONE_THREAD = ["OMP_NUM", "OPENBLAS_NUM", "MKL_NUM", "NUMEXPR_NUM", "VECLIB_MAXI
 _AFTER_SUMMARY = {"report", "tracking", "shipping", "page", "cli"}
 
 
-def load_plan(path: Path) -> Plan:
-    return _plan_at(path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
-
-
-@lru_cache(maxsize=1000)
-def _plan_at(path: Path, *_edition: int) -> Plan:
-    return Plan.model_validate_json(path.read_bytes())
+load_plan = partial(read_record, Plan)
 
 
 class Session:
@@ -98,9 +92,9 @@ class Session:
             with _refusing():
                 self._held.enter_context(state.folder_lock(Path.cwd()))
             os.environ[state.COMMAND_VARIABLE] = shlex.join(["snakemake", *sys.argv[1:]])
-        if local:
+        if local and state.WARM_VARIABLE not in os.environ:
             with suppress(OSError):  # with no socket, each job loads the libraries itself
-                self._held.enter_context(_warm_process())
+                os.environ[state.WARM_VARIABLE] = self._held.enter_context(warm_process())
 
     def finish(self) -> None:
         with self._held:
@@ -164,8 +158,8 @@ def _refusing() -> Iterator[None]:
 
 
 @contextmanager
-def _warm_process() -> Iterator[None]:
-    """The process of `jobs.warm`. It ends when its standard input closes, and so with this one."""
+def warm_process() -> Iterator[str]:
+    """The address of a `jobs.warm`. That ends when its standard input closes, and so with us."""
     with (
         TemporaryDirectory(prefix="drivebench-") as private,
         socket.create_server(address := f"{private}/jobs", family=socket.AF_UNIX) as listener,
@@ -177,5 +171,4 @@ def _warm_process() -> Iterator[None]:
         ),
     ):
         listener.close()
-        os.environ[state.WARM_VARIABLE] = address
-        yield
+        yield address

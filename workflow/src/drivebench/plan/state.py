@@ -10,7 +10,7 @@ from drivebench.core.errors import InputError
 COMMAND_VARIABLE = "DRIVEBENCH_COMMAND"
 """Tells the jobs which command to record. Whoever sets it holds the folder's lock."""
 WARM_VARIABLE = "DRIVEBENCH_WARM"
-"""Tells the jobs where a process waits that has the libraries loaded."""
+"""Tells the jobs where a process waits that has the libraries loaded. Runs may share one."""
 STATE = Path(".snakemake", "drivebench")
 REFUSAL = STATE / "refusal.txt"
 """A job's message about bad input, kept so that it can be the run's last words."""

@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -97,11 +98,14 @@ class Store:
             yield MlflowClient(self.uri)
 
 
+def load_mlflow(module: str = "mlflow") -> None:
+    os.environ.update(SETTINGS | os.environ)
+    import_module(module)
+
+
 def attempt(store: Store, steps: Callable[[MlflowClient], Iterator[T]], more: float = 0) -> list[T]:
     """What the steps yield. A remote store gets `PATIENCE` and `more` seconds for each."""
-    os.environ.update(SETTINGS | os.environ)
-    import mlflow  # noqa: F401  # loading it is not the server's delay
-
+    load_mlflow()  # that is not the server's delay
     news: SimpleQueue[Any] = SimpleQueue()
 
     def work() -> None:
