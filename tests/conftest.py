@@ -19,7 +19,8 @@ def pytest_collection_finish():
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_warm_process():
-    with warm_process() as support.SHARED[WARM_VARIABLE]:
+    """All runs hand their jobs to it, except those whose environment leaves it out."""
+    with warm_process() as os.environ[WARM_VARIABLE]:
         yield
 
 

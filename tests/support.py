@@ -10,13 +10,13 @@ from importlib import import_module
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
+from drivebench.plan.state import WARM_VARIABLE
+
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 PROGRAMS = {BIN / "snakemake": "snakemake.cli", BIN / "drivebench": "drivebench.cli"}
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload([*PROGRAMS.values(), "drivebench.api", "drivebench.plan.session"])
-SHARED = {}
-"""The variable that leads jobs to the tests' own warm process."""
 SMALL = {
     "datasets": [{"name": "synthetic", "rows": 396}],
     "scalers": ["standard"],
@@ -88,15 +88,20 @@ def drivebench(*arguments, cwd, status=0):
     return call([BIN / "drivebench", *map(str, arguments)], cwd, status)
 
 
+def alone(**variables):
+    """An environment in which a run starts its own warm process, as a user's does."""
+    return {key: value for key, value in os.environ.items() if key != WARM_VARIABLE} | variables
+
+
 def call(command, cwd, status=0, env=None):
     """Standard output and error together, once the exit status is the expected one.
 
-    Loading libraries would take most of the time. So Snakemake and our command start as forks of a
-    process that has them, and their jobs go to a shared one. With `env`, all starts as for a user.
+    Loading libraries would take most of the time. So unless `env` is given, Snakemake and our
+    command start as forks of a process that has them.
     """
     with NamedTemporaryFile("w+") as log:
         if env is None and command[0] in PROGRAMS:
-            given = command, cwd, os.environ | SHARED, log.name
+            given = command, cwd, dict(os.environ), log.name
             (process := FORKS.Process(target=_start, args=given)).start()
             process.join()
             code = process.exitcode

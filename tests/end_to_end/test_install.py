@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from support import ROOT, call
+from support import ROOT, alone, call
 
 PARTS = [
     "pyproject.toml",
@@ -21,7 +21,7 @@ PARTS = [
     "LICENSE",
     ".gitignore",
 ]
-ENV = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+ENV = {name: value for name, value in alone().items() if name != "PYTHONPATH"}
 
 
 def install(requirement, folder):

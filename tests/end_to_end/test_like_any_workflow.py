@@ -84,7 +84,7 @@ def test_another_workflow_loads_ours_and_makes_its_table(tmp_path, snakefile, pr
     parent = PARENT.format(
         snakefile=str(ROOT / snakefile), config=config, prefix=f"prefix: {prefix!r}" * bool(prefix)
     )
-    # The last lines are the handlers that docs/workflow.md shows. Without them, jobs start cold.
+    # The last lines are the handlers that docs/workflow.md shows. It works without them too.
     handlers = "onstart: bench.onstart()\nonsuccess: bench.onsuccess()\n" * (not prefix)
     (tmp_path / "Snakefile").write_text(parent + handlers)
     call([BIN / "snakemake", "--cores=2"], tmp_path)

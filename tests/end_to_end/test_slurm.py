@@ -1,6 +1,5 @@
 """profiles/slurm on a real SLURM node, which these tests start on loopback: `pytest -m slurm`."""
 
-import os
 import socket
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,7 +7,7 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from drivebench.records.results import CELL, StudyResults
-from support import ROOT, call, snakemake, study
+from support import ROOT, alone, call, snakemake, study
 
 pytestmark = pytest.mark.slurm
 
@@ -36,7 +35,7 @@ class Hungry(DummyClassifier):
 def cluster():
     """The environment of a shell that uses the node."""
     with socket.create_server(("127.0.0.1", 0)) as free:
-        env = os.environ | {"SLURM_NODE_PORT": str(free.getsockname()[1])}
+        env = alone(SLURM_NODE_PORT=str(free.getsockname()[1]))
     with TemporaryDirectory() as folder:  # pytest's own paths are too long for a socket
         call([NODE, "start", folder], ROOT, env=env)
         yield env | {"SLURM_CONF": f"{folder}/slurm.conf", "PATH": f"{folder}/bin:{env['PATH']}"}

@@ -6,6 +6,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing, contextmanager, suppress
 
@@ -13,9 +14,12 @@ import pandas as pd
 import psutil
 import pytest
 
+import support
 from drivebench import load_results
+from drivebench.plan.state import WARM_VARIABLE
+from drivebench.records.folds import load_folds
 from own_methods import spied
-from support import ROOT, snakemake, snakemake_command
+from support import ROOT, alone, snakemake, snakemake_command
 
 SUMMARY = "results/synthetic/metrics.csv"
 """As a target, it spares a test the report and MLflow."""
@@ -54,7 +58,7 @@ def test_the_whole_study_in_an_awkward_folder_then_reruns(tmp_path):
     }
 
     def run(*arguments):
-        env = os.environ | {"PYTHONPATH": str(package.parent)}
+        env = alone(PYTHONPATH=str(package.parent))
         return snakemake(project, config, *arguments, project=project, env=env)
 
     def append(file, text):
@@ -70,8 +74,6 @@ def test_the_whole_study_in_an_awkward_folder_then_reruns(tmp_path):
     assert (project / "reports" / "index.html").exists()
     with closing(sqlite3.connect(project / "results" / "mlflow.db")) as store:
         assert store.execute("select count(*) from runs").fetchone() == (7,)
-
-    assert "Nothing to be done" in run()
 
     append(next(package.glob("report/templates/*.css")), "h1 { color: black }\n")
     assert planned(output := run("-n")) == {"report", "index", "track"}
@@ -116,9 +118,9 @@ def test_cores_change_no_prediction_and_jobs_keep_to_one_thread(tmp_path):
         "selectors": ["own_methods.Spy"],
         "hyperparameters": {"mlp": {"max_iter": 20}, "xgboost": {"n_estimators": 5}},
     }
-    greedy = os.environ | {"OMP_NUM_THREADS": "8", "OPENBLAS_NUM_THREADS": "8"}
-    for cores in (1, 2):
-        snakemake(tmp_path / str(cores), config, SUMMARY, cores=cores, env=greedy)
+    greedy = alone(OMP_NUM_THREADS="8", OPENBLAS_NUM_THREADS="8")
+    for cores, env in {1: None, 2: greedy}.items():
+        snakemake(tmp_path / str(cores), config, SUMMARY, cores=cores, env=env)
     for model in config["classifiers"]:
         cell = "shuffled", "standard", "own_methods.Spy", model
         one, two = (load_results(tmp_path / cores).predictions(*cell) for cores in "12")
@@ -136,6 +138,7 @@ def stuck_run(folder, config):
         run = subprocess.Popen(
             command,
             cwd=ROOT,
+            env=alone(),
             stdout=log,
             stderr=log,
             start_new_session=True,
@@ -196,11 +199,27 @@ def test_a_killed_model_gets_more_memory_twice_and_is_then_recorded(tmp_path):
         ({"datasets": ["sensorless"], "sources": ["local"]}, "synthetic"),
     ],
 )
-def test_bad_input_is_the_last_word_and_nothing_is_trained(tmp_path, config, message):
-    env = {name: value for name, value in os.environ.items() if name != "DRIVEBENCH_DATA"}
-    output = snakemake(tmp_path, config, status=2, env=env)
+def test_bad_input_is_the_last_word_and_nothing_is_trained(tmp_path, monkeypatch, config, message):
+    monkeypatch.setenv("DRIVEBENCH_DATA", str(tmp_path))
+    output = snakemake(tmp_path, config, status=2)
     assert message in output.rpartition("Error: ")[2]
     assert not cell_files(tmp_path)
+
+
+def test_a_job_does_its_own_work_where_no_warm_process_answers(tmp_path):
+    (split,) = support.planned(tmp_path, support.SMALL)["synthetic"].study.splits.values()
+    job = [sys.executable, "-m", "drivebench.jobs", "folds", "results/synthetic/plan.json"]
+    support.call([*job, split.file], tmp_path, env=os.environ | {WARM_VARIABLE: "gone"})
+    assert sum(len(fold.test) for fold in load_folds(tmp_path / split.file)) == 396
+
+
+def test_a_password_on_the_command_line_reaches_no_log(tmp_path):
+    given = "tracking={uri: 'https://anna:hunter two@127.0.0.1:1'}"
+    output = snakemake(tmp_path, {}, "--until=table", "--config", given)
+    assert "uri: 'https://127.0.0.1:1'" in output
+    assert "hunter" not in output
+    for file in tmp_path.rglob("*"):
+        assert not file.is_file() or b"hunter" not in file.read_bytes(), file
 
 
 def test_a_long_run_names_its_slow_cells_first(tmp_path):

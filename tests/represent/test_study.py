@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from drivebench import run
 from drivebench.cli import main
 from drivebench.core.errors import InputError
 from drivebench.page.blocks import Gallery
@@ -80,6 +81,15 @@ def test_a_blind_manifest(tmp_path):
     scores = study(tmp_path, datasets=[entry], protocols=None).table("blind")
     assert len(scores) == 48
     assert (scores["truth"] == scores["prediction"]).mean() > 0.9
+
+
+def test_the_paths_in_a_dataframe_start_at_the_working_directory(tmp_path, monkeypatch):
+    listed = pd.read_csv(manifest(tmp_path)["path"])
+    monkeypatch.chdir(tmp_path)
+    settings = {"classifiers": ["lda"], "scalers": ["raw"], "tracking": {"enabled": False}}
+    results = run(listed, "fault", signal="file", window=256, out="out", **settings)
+    files = {str(tmp_path / name) for name in listed["file"]}
+    assert set(results.table("windows")["recording"]) == files
 
 
 def test_a_built_in_dataset_of_recordings(run_study, monkeypatch):

@@ -1,5 +1,6 @@
 """The functions for notebooks. They call the same workflow as the command does."""
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from os import PathLike
@@ -39,7 +40,7 @@ def run(
     name = config.datasets[0].name
     with locked(Path(out)) as folder, ExitStack() as saving:
         if isinstance(table, pd.DataFrame):
-            path = saving.enter_context(_saved(table, Path(out, "data"), name))
+            path = saving.enter_context(_saved(table, Path(out, "data"), name, entry.get("signal")))
             config = table_config(entry | {"path": str(path), "name": name}, settings)
         folder.run_table(config, cores, command="drivebench.run(...)")
         return load_results(out, name)
@@ -73,10 +74,14 @@ def export(
 
 
 @contextmanager
-def _saved(table: pd.DataFrame, folder: Path, name: str) -> Iterator[Path]:
+def _saved(table: pd.DataFrame, folder: Path, name: str, signal: str | None) -> Iterator[Path]:
     """The suffix keeps it apart from any file of the user's. A refused frame replaces none."""
     path = folder / f"{name}.dataframe.parquet"
-    values = named_sheet(name, table, map(str, table.columns)).values
+    sheet = named_sheet(name, table, map(str, table.columns))
+    values = sheet.values
+    if signal:  # a manifest's paths would otherwise start at `folder`
+        paths = sheet.find(signal, "signal")
+        values[paths] = sheet.text(paths).map(os.path.abspath, na_action="ignore")
     mixed = [column for column, kind in values.dtypes.items() if kind == "object"]
     rows = pd.DataFrame({"drivebench:row": range(len(table))}, table.index)
     try:

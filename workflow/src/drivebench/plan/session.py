@@ -39,7 +39,8 @@ class Session:
         with _refusing():
             self.config = checked(settings, project)
         os.environ.update(secret_environment(self.config))
-        if self.config.tracking.uri:  # Snakemake's own report shows its config
+        sys.argv[:] = map(stored_address, sys.argv)  # Snakemake logs its command line
+        if self.config.tracking.uri:  # and its own report shows its config
             settings["tracking"]["uri"] = stored_address(self.config.tracking.uri)
         if "sources" in settings:
             settings["sources"] = list(map(stored_address, self.config.sources))
