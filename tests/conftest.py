@@ -4,6 +4,7 @@ import os
 import pytest
 
 import support
+from drivebench.models.fast.support import kernels_available
 from drivebench.plan.session import warm_process
 from drivebench.plan.state import WARM_VARIABLE
 
@@ -14,6 +15,7 @@ os.environ.pop("MLFLOW_TRACKING_URI", None)
 
 
 def pytest_collection_finish():
+    kernels_available()  # once, and not in every fork that trains
     gc.freeze()  # the libraries' objects, which every collection would walk through
 
 
