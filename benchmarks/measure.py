@@ -4,16 +4,14 @@ import os
 import platform
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
-import psutil
 import yaml
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -24,36 +22,24 @@ class Usage(NamedTuple):
     cpu: float
     largest_mib: float
     """The peak resident memory of the largest process, as the kernel counted it."""
-    total_mib: float
-    """The peak of all processes together, with shared pages counted once; polled."""
 
     def then(self, later: "Usage") -> "Usage":
-        peaks = map(max, self[2:], later[2:])
-        return Usage(self.wall + later.wall, self.cpu + later.cpu, *peaks)
+        peak = max(self.largest_mib, later.largest_mib)
+        return Usage(self.wall + later.wall, self.cpu + later.cpu, peak)
 
 
 def measure(command: Sequence[object], log: Path) -> Usage:
     """Run a command in its log's folder. A failure ends the benchmark."""
-    totals, finished = [0], threading.Event()
-
-    def poll(parent: psutil.Process) -> None:
-        while not finished.wait(10):  # a look at the page tables stalls the processes
-            with suppress(psutil.Error):
-                family = [parent, *parent.children(recursive=True)]
-                totals.append(sum(member.memory_full_info().pss for member in family))
-
     with log.open("a") as output:
         start = time.perf_counter()
         process = subprocess.Popen(
             list(map(str, command)), cwd=log.parent, stdout=output, stderr=subprocess.STDOUT
         )
-        threading.Thread(target=poll, args=[psutil.Process(process.pid)], daemon=True).start()
         _, process.returncode, used = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
-        finished.set()
     if process.returncode:
         sys.exit(f"{log.read_text()[-3000:]}\nThe command behind {log} failed.")
-    return Usage(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**10, max(totals) / 2**20)
+    return Usage(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 2**10)
 
 
 def snakemake(folder: Path, settings: dict[str, Any], *options: str) -> Usage:

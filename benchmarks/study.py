@@ -22,7 +22,7 @@ PUBLISHED = {
 }
 FIGURE_1 = PUBLISHED | {"extra_cells": [], "analyses": []}
 WARM_UP = FIGURE_1 | {"sample": 6600, "scalers": ["standard"]}
-HEADER = f"{'':28}{'wall s':>9}{'CPU s':>9}{'busy':>7}{'largest MiB':>13}{'all MiB':>9}"
+HEADER = f"{'':28}{'wall s':>9}{'CPU s':>9}{'busy':>7}{'largest MiB':>13}"
 
 
 class Benchmark:
@@ -35,7 +35,7 @@ class Benchmark:
     def show(self, title: str, used: Usage) -> Usage:
         print(
             f"{title:28}{used.wall:9.1f}{used.cpu:9.1f}{used.cpu / used.wall / self.cores:7.0%}"
-            f"{used.largest_mib:13.0f}{used.total_mib:9.0f}"
+            f"{used.largest_mib:13.0f}"
         )
         return used
 

@@ -89,6 +89,11 @@ def test_a_marker_among_its_columns_values_is_a_measurement(check, table, random
     assert check(table) == {}
 
 
+def test_the_warning_of_a_leak_allows_for_an_excellent_sensor(check, table):
+    said = check(table.assign(sensor=Y + table["a"] / 100), key="message")
+    assert "An excellent sensor does that too" in said["leaking-column"]
+
+
 def test_flags_that_give_the_label_away_together(check, table, random):
     table = table.assign(worn=Y == 1, night=random.random(ROWS) < 0.5, bent=Y == 2)
     assert check(table) == {"leaking-column": ["worn", "bent"]}

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 import time
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -109,6 +110,26 @@ def test_another_label_says_what_it_replaces_and_no_secret_is_stored(tmp_path, f
     assert "hunter2" not in output
     for file in (tmp_path / "out").rglob("*"):
         assert not file.is_file() or b"hunter2" not in file.read_bytes(), file
+
+
+def test_another_table_of_the_same_name_says_what_it_replaces(tmp_path, faults, run_study, capsys):
+    for year in ("2023", "2024"):
+        (tmp_path / year).mkdir()
+        faults.to_csv(tmp_path / year / "t.csv", index=False)
+        run_study(datasets=[{"path": f"{year}/t.csv", "label": "fault"}])
+    (note,) = (line for line in capsys.readouterr().out.splitlines() if "replaces" in line)
+    assert "2023/t.csv" in note
+
+
+def test_each_table_of_a_config_that_is_not_run_is_named(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("drivebench.plan.launch.Folder.run", Mock(side_effect=KeyboardInterrupt))
+    tables = [{"path": f"{name}.csv", "label": "fault", "group": name} for name in "abc"]
+    (tmp_path / "all.yaml").write_text(yaml.safe_dump({"datasets": tables}))
+    main(["run", "b.csv", "--label", "fault", "--configfile", "all.yaml"])
+    assert "leaves out 'a' and 'c'" in capsys.readouterr().err
+    (entry,) = yaml.safe_load((tmp_path / "config" / "b.yaml").read_bytes())["datasets"]
+    assert entry["group"] == ["b"]
 
 
 def test_a_second_run_cannot_slip_in_between_the_config_and_the_workflow(

@@ -215,8 +215,10 @@ def test_a_job_does_its_own_work_where_no_warm_process_answers(tmp_path):
 
 def test_a_password_on_the_command_line_reaches_no_log(tmp_path):
     given = "tracking={uri: 'https://anna:hunter two@127.0.0.1:1'}"
-    output = snakemake(tmp_path, {}, "--until=table", "--config", given)
+    mirrors = "sources=['https://a:hunter@127.0.0.1:2/x', 'https://b:hunter@127.0.0.1:3/y']"
+    output = snakemake(tmp_path, {}, "--until=table", "--config", given, mirrors)
     assert "uri: 'https://127.0.0.1:1'" in output
+    assert "['https://127.0.0.1:2/x', 'https://127.0.0.1:3/y']" in output
     assert "hunter" not in output
     for file in tmp_path.rglob("*"):
         assert not file.is_file() or b"hunter" not in file.read_bytes(), file

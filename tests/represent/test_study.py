@@ -87,7 +87,9 @@ def test_the_paths_in_a_dataframe_start_at_the_working_directory(tmp_path, monke
     listed = pd.read_csv(manifest(tmp_path)["path"])
     monkeypatch.chdir(tmp_path)
     settings = {"classifiers": ["lda"], "scalers": ["raw"], "tracking": {"enabled": False}}
-    results = run(listed, "fault", signal="file", window=256, out="out", **settings)
+    results = run(
+        listed, "fault", signal=1 + list(listed).index("file"), window=256, out="out", **settings
+    )
     files = {str(tmp_path / name) for name in listed["file"]}
     assert set(results.table("windows")["recording"]) == files
 

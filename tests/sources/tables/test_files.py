@@ -188,6 +188,11 @@ def test_rows_to_predict_line_up_although_some_are_empty(tmp_path, save, columns
     pd.testing.assert_frame_equal(X, GAPPY[columns])
 
 
+def test_joined_files_may_each_begin_with_a_byte_order_mark(tmp_path):
+    parts = [part.to_csv(index=False, quoting=csv.QUOTE_ALL) for part in (FRAME[:5], FRAME[5:])]
+    assert_holds(read(tmp_path, b"".join(part.encode("utf-8-sig") for part in parts)), FRAME)
+
+
 def test_an_empty_last_row_is_a_row_to_predict_but_a_blank_line_is_none(tmp_path):
     features = read(tmp_path, FRAME).info.features
     X = features_of(write(tmp_path, text(HEADER, LINES[0], "", LINES[1], ",,,", "")), features)

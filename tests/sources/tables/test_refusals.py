@@ -119,6 +119,11 @@ def test_the_cause_is_named_and_the_file_is_untouched(tmp_path, case):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_wrong_byte_is_found_among_mixed_line_ends(tmp_path):
+    path = write(tmp_path, b"x,fault\n1,a\r\n2,b\r3,a\n4,\xfc\r")
+    assert "line 5: the byte 0xFC" in refusal(path, "--encoding=utf-8")
+
+
 def test_a_path_that_is_no_file(tmp_path):
     assert "does not exist" in refusal(tmp_path / "gone.csv")
     assert "is a folder" in refusal(tmp_path)
@@ -146,7 +151,7 @@ def test_the_limit_on_values_holds_in_each_format(tmp_path, monkeypatch, content
     assert "limit of 40 values" in refusal(write(tmp_path, content))
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda text: text.replace(b"\n", b"\r")])
 def test_text_with_too_many_values_is_refused_before_it_is_decoded(tmp_path, monkeypatch, pack):
     monkeypatch.setattr(limits, "MOST_VALUES", 40)
     path = write(tmp_path, pack(CSV.encode("cp1252")))

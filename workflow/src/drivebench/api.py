@@ -40,7 +40,8 @@ def run(
     name = config.datasets[0].name
     with locked(Path(out)) as folder, ExitStack() as saving:
         if isinstance(table, pd.DataFrame):
-            path = saving.enter_context(_saved(table, Path(out, "data"), name, entry.get("signal")))
+            signal = getattr(config.datasets[0], "signal", None)
+            path = saving.enter_context(_saved(table, Path(out, "data"), name, signal))
             config = table_config(entry | {"path": str(path), "name": name}, settings)
         folder.run_table(config, cores, command="drivebench.run(...)")
         return load_results(out, name)

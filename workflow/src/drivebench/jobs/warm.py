@@ -60,6 +60,7 @@ def _work(line: socket.socket, streams: list[int], arguments: list[str], env: di
     try:
         for number, stream in enumerate(streams, start=1):
             os.dup2(stream, number)
+        os.environ.clear()
         os.environ.update(env)
         Thread(target=lambda: (line.recv(1), os._exit(1)), daemon=True).start()
         line.sendall(bytes([run(arguments)]))

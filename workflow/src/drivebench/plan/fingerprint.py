@@ -109,8 +109,9 @@ def _source(module: str, folders: Iterable[str]) -> Path | None:
 
 
 @cache
-def _is_library(folder: str) -> bool:
-    return folder.endswith(("site-packages", "dist-packages")) or Path(folder, "os.py").exists()
+def _is_library(place: str) -> bool:
+    folder = Path(place)
+    return folder.name in ("site-packages", "dist-packages") or (folder / "os.py").exists()
 
 
 @lru_cache(maxsize=2000)

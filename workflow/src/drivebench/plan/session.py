@@ -39,8 +39,10 @@ class Session:
         with _refusing():
             self.config = checked(settings, project)
         os.environ.update(secret_environment(self.config))
-        sys.argv[:] = map(stored_address, sys.argv)  # Snakemake logs its command line
-        if self.config.tracking.uri:  # and its own report shows its config
+        # Snakemake logs its command line, and its own report shows its config.
+        for address in filter(None, [self.config.tracking.uri, *self.config.sources]):
+            sys.argv[:] = (word.replace(address, stored_address(address)) for word in sys.argv)
+        if self.config.tracking.uri:
             settings["tracking"]["uri"] = stored_address(self.config.tracking.uri)
         if "sources" in settings:
             settings["sources"] = list(map(stored_address, self.config.sources))

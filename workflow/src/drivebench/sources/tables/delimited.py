@@ -48,10 +48,10 @@ def check_size(source: str, stream: IO[bytes], reading: Reading) -> None:
         return
     stream.seek(0)
     sample = _sample(piece := stream.read(BLOCK_BYTES)) or [""]
-    mark = _separator(sample, reading)
+    mark, end = _separator(sample, reading), "\n" if b"\n" in piece else "\r"
     width, rows, marks = int(np.median([_width(line, mark) for line in sample])), 0, 0
     while piece:
-        rows, marks = rows + count(piece, "\n"), marks + count(piece, mark)
+        rows, marks = rows + count(piece, end), marks + count(piece, mark)
         limits.check_shape(source, min(rows * width, rows + marks), 1)
         piece = stream.read(BLOCK_BYTES)
 

@@ -84,9 +84,9 @@ def _content(path: Path, reading: Reading) -> bytes:
                 delimited.check_size(path.name, stream, reading)
             stream.seek(0)
             return stream.read()
-    except PermissionError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from None
     except _DAMAGED as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{path} cannot be read: {error.strerror}.") from None
         raise InputError(
             f"{path.name} is damaged or locked, and cannot be unpacked: {error}"
         ) from None

@@ -1,8 +1,8 @@
 """From a file's bytes to its text."""
 
-import codecs
 import logging
 import re
+from codecs import BOM_UTF8
 
 from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
@@ -42,9 +42,11 @@ def as_utf8(source: str, content: bytes, named: str | None) -> tuple[bytes, list
     message = f"The text was read as {encoding}. If names look wrong, give --encoding."
     certain = named or encoding.startswith("utf") or text.isascii()
     notices = [] if certain else [Notice(code="encoding", message=message)]
-    content = (content if encoding == "utf-8" else text.encode()).removeprefix(codecs.BOM_UTF8)
+    content = content if encoding == "utf-8" else text.encode()
     if b"\r" in content:
         content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"\xef" in content:  # files that were joined have a mark each
+        content = content.removeprefix(BOM_UTF8).replace(b"\n" + BOM_UTF8, b"\n")
     return content, notices
 
 
@@ -53,7 +55,7 @@ def _decoded(source: str, content: bytes, encoding: str) -> str:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(encoding, "replace")
-        line = 1 + max(before.count("\n"), before.count("\r"))
+        line = 1 + before.count("\n") + before.count("\r") - before.count("\r\n")
         raise InputError(
             f"{source}, line {line}: the byte 0x{error.object[error.start]:02X} is not {encoding} "
             "text. Correct it, or give the file's real --encoding."
