@@ -129,7 +129,7 @@ def test_each_table_of_a_config_that_is_not_run_is_named(tmp_path, monkeypatch, 
     main(["run", "b.csv", "--label", "fault", "--configfile", "all.yaml"])
     assert "leaves out 'a' and 'c'" in capsys.readouterr().err
     (entry,) = yaml.safe_load((tmp_path / "config" / "b.yaml").read_bytes())["datasets"]
-    assert entry["group"] == ["b"]
+    assert entry["group"] == "b"
 
 
 def test_a_second_run_cannot_slip_in_between_the_config_and_the_workflow(

@@ -51,7 +51,8 @@ def write_text(path: Path, text: str) -> None:
 
 def read_record(kind: type[Record], path: Path) -> Record:
     """A JSON file as its model. It is parsed again only when the file has been replaced."""
-    return _record(kind, path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
+    model: type = kind
+    return _record(model, path.absolute(), path.stat().st_mtime_ns, path.stat().st_ino)
 
 
 @lru_cache(maxsize=1000)
