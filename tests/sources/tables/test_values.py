@@ -281,7 +281,7 @@ def test_dates_give_the_seconds_between_rows(tmp_path, form):
 
 @pytest.mark.parametrize("form", ["[h]:mm:ss", "h:mm:ss", "pandas", "Parquet"])
 def test_durations_may_pass_a_day(tmp_path, form):
-    seconds = [1800, 86_399, 86_400, 93_600.5, 400_000, 3_000_000] * 2
+    seconds = np.tile([1800, 86_399, 86_400, 93_600.5, 400_000, 3_000_000], 2)
     frame = clean().assign(t=pd.to_timedelta(seconds, "s").as_unit("ms"))
     if ":" in form:
         book = load_workbook(io.BytesIO(workbook(data=frame.assign(t=np.divide(seconds, 86_400)))))
