@@ -58,6 +58,14 @@ def test_every_cell_is_on_the_leaderboard_and_unconverged_ones_are_marked(drive)
     assert marked == (results.leaderboard["folds_unconverged"] > 0).tolist()
 
 
+def test_the_best_classifiers_are_drawn_in_the_configs_order_whatever_their_rank(drive):
+    table = pd.DataFrame(
+        {"classifier": ["svm", "logreg", "svm", "knn", "mlp"], "rank": [1, 2, 3, 4, 5]}
+    )
+    drawn = lookup.to_draw(drive[0], table, 3)
+    assert drawn.to_numpy().tolist() == [["knn", 4], ["logreg", 2], ["svm", 1]]
+
+
 def test_figures_have_text_alternatives_and_files_beside_the_page(drive):
     _, page, reports = drive
     sections = {section["id"] for section in page.find_all("section")}

@@ -47,6 +47,13 @@ def champions(results: StudyResults, protocol: str | None = None) -> pd.DataFram
     return ranked(results, protocol).drop_duplicates("classifier")
 
 
+def to_draw(results: StudyResults, table: pd.DataFrame, most: int) -> pd.DataFrame:
+    """The first row of the `most` first classifiers, in the config's order, as colours go by it."""
+    order = [job.cell.classifier for job in results.run.study.cells]
+    first = table.drop_duplicates("classifier").head(most)
+    return first.sort_values("classifier", key=lambda names: names.map(order.index))
+
+
 def side_by_side(results: StudyResults, column: str) -> pd.DataFrame:
     """A leaderboard column with a row per model and a column per protocol, best model first.
 

@@ -93,7 +93,8 @@ def training_times(sets: pd.DataFrame, label: str) -> Drawing:
         axes.bar_label(bars, list(map(seconds, sets[column])), padding=2, size=8.5)
     style.label_rows(axes, sets["title"])
     names = [f"{style.short(row.title)}\naccuracy {row.accuracy:.3f}" for row in sets.itertuples()]
-    axes.set(yticklabels=names, xlabel=label, xlim=(0, axes.get_xlim()[1] * 1.12))
+    axes.set_yticklabels(names, linespacing=1.2)
+    axes.set(xlabel=label, xlim=(0, axes.get_xlim()[1] * 1.12))
     axes.grid(False, axis="y")
     style.legend_below(figure)
     return figure

@@ -141,10 +141,7 @@ def _blind(results: StudyResults, stakes: Stakes) -> Iterator[Block]:
 
 def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) -> style.Figure:
     figure, (axes,) = style.new_figure()
-    drawn, curves = (
-        table.drop_duplicates("classifier").head(MOST_CURVES),
-        results.table("trade_off"),
-    )
+    drawn, curves = lookup.to_draw(results, table, MOST_CURVES), results.table("trade_off")
     for (_, row), colour, marker in zip(
         drawn.iterrows(), style.PALETTE, style.MARKERS, strict=False
     ):

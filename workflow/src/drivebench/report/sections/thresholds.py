@@ -24,7 +24,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         return
     points["model"] = names.models(points)
     areas = points.pivot_table("area", "model", "curve", sort=False)
-    drawn = points.drop_duplicates("classifier")["model"].head(MOST_CURVES)
+    drawn = lookup.to_draw(results, points, MOST_CURVES)["model"]
     positive = points["positive"].iloc[0]
     share = info.classes[positive] / info.rows
     first, best = areas.iloc[0], capital(names.phrase(lookup.cell_of(points.iloc[0])))

@@ -126,10 +126,7 @@ def _scores(results: StudyResults, board: pd.DataFrame, column: str) -> Table:
 
 def _growth(results: StudyResults, board: pd.DataFrame) -> style.Figure:
     figure, (axes,) = style.new_figure(height=2.9)
-    best, curves = (
-        board.drop_duplicates("classifier").head(MOST_CURVES),
-        results.table("recording_curve"),
-    )
+    best, curves = lookup.to_draw(results, board, MOST_CURVES), results.table("recording_curve")
     looks = zip(Names(results.run.study).models(best), style.PALETTE, style.MARKERS, strict=False)
     for (_, row), (name, colour, marker) in zip(best.iterrows(), looks, strict=True):
         curve, label = lookup.rows_of(curves, lookup.cell_of(row)), style.short(name, 36)
