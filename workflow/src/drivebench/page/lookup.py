@@ -4,6 +4,7 @@ import pandas as pd
 
 from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell
+from drivebench.page.names import Names
 from drivebench.records.results import CELL, StudyResults
 
 MODEL = CELL[1:]
@@ -49,7 +50,7 @@ def champions(results: StudyResults, protocol: str | None = None) -> pd.DataFram
 
 def to_draw(results: StudyResults, table: pd.DataFrame, most: int) -> pd.DataFrame:
     """The first row of the `most` first classifiers, in the config's order, as colours go by it."""
-    order = [job.cell.classifier for job in results.run.study.cells]
+    order = list(Names(results.run.study).classifiers)
     first = table.drop_duplicates("classifier").head(most)
     return first.sort_values("classifier", key=lambda names: names.map(order.index))
 
