@@ -1,4 +1,4 @@
-"""drivebench against a plain script, on the drive data. docs/performance.md gives the method."""
+"""drivebench against a plain script, on the drive data. docs/validation.md gives the method."""
 
 import argparse
 import json

@@ -198,6 +198,7 @@ def test_a_healthy_reference_competes_on_the_same_samples(tmp_path):
         model.predict(new)
     said = model.predict(new, reference=rows("d", 30, 2))
     assert list(said["prediction"]) == list(new["state"])
+    assert model.features(new.assign(x=-9999))["x"].isna().all()
     files = [
         drivebench.export(tmp_path / "plain", tmp_path, classifier="knn"),
         tmp_path / "m.model",

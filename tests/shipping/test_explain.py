@@ -11,7 +11,8 @@ import pytest
 from drivebench import InputError, load_model
 from drivebench.cli import main
 from drivebench.shipping import explain
-from drivebench.shipping.export import choose, export, refit
+from drivebench.shipping.export import choose, export
+from drivebench.shipping.refit import refit_of
 from recording_cases import manifest
 from support import study
 
@@ -79,7 +80,7 @@ def test_contributions_are_the_textbook_shapley_values(files):
 
 @pytest.mark.parametrize("classifier", ["logreg", "svm", "voting", "knn"])
 def test_the_cause_leads_whatever_the_model_gives(results, classifier):
-    model, _ = refit(results, choose(results, {"classifier": classifier}))
+    model = refit_of(results, choose(results, {"classifier": classifier})).model()
     first = model.explain(NEW).groupby("row").first()
     assert list(first["prediction"]) == list(model.predict(NEW)["prediction"])
     assert list(first.loc[[2, 4], "feature"]) == [HEAT, LEAK]
@@ -89,7 +90,7 @@ def test_a_wide_table_is_explained_alike_every_time(tmp_path, training):
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 14))).add_prefix("noise ")
     table = training.join(noise)
     results = run(tmp_path, table, classifiers=["tree"])
-    model, _ = refit(results, choose(results, {}))
+    model = refit_of(results, choose(results, {})).model()
     np.random.seed(5)
     one, both = model.explain(table, row=3), model.explain(table[:3]).query("row == 3")
     assert np.random.random() == np.random.RandomState(5).random()
@@ -140,7 +141,7 @@ def test_a_table_without_rows_has_no_explanations(files):
 
 def test_raw_recordings_are_explained_by_window_and_onnx_takes_their_features(tmp_path):
     results = study(tmp_path, datasets=[manifest(tmp_path)], classifiers=["lda"], protocols=None)
-    model, data = refit(results, choose(results, {}))
+    model, data = refit_of(results, choose(results, {})).model(), results.dataset()
     lines = model.explain(tmp_path / "r11.npz", row=8)
     assert set(lines["prediction"]) == {"worn"} and set(lines["feature"]) == set(data.X)
     with pytest.warns(UserWarning, match="takes the features of one window"):

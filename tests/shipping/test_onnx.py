@@ -17,10 +17,11 @@ from drivebench import InputError
 from drivebench.cli import main
 from drivebench.core.recipe import Cell
 from drivebench.decide.rule import Rule
-from drivebench.shipping.export import choose, refit
+from drivebench.shipping.export import choose
 from drivebench.shipping.model import Model
 from drivebench.shipping.onnx import check, export_onnx, pipeline, quantiles
 from drivebench.shipping.onnx.graph import Graph
+from drivebench.shipping.refit import refit_of
 from drivebench.training.answers import answer
 from drivebench.training.fit import fit
 from drivebench.workflow.methods import recipe
@@ -77,7 +78,8 @@ def costly(tmp_path_factory):
 
 @cache
 def refitted(results):
-    return refit(results, choose(results, {"classifier": "tree"}))
+    refit = refit_of(results, choose(results, {"classifier": "tree"}))
+    return refit.model(), refit.data
 
 
 def trained(results, classifier, scaler="standard", selector="all", without=None):
@@ -176,7 +178,7 @@ def test_readings_with_one_decimal_keep_their_ranks():
 
 def test_a_costly_miss_moves_the_files_alarms(costly, file):
     assert export(costly, file, "lda") == 0
-    model, _ = refit(costly, choose(costly, {"classifier": "lda"}))
+    model = refit_of(costly, choose(costly, {"classifier": "lda"})).model()
     new = pumps(200, 2, 1)
     labels, _ = onnx_answers(file, new)
     assert list(labels) == list(model.predict(new)["prediction"])

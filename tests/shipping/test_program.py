@@ -94,6 +94,31 @@ def test_it_gives_the_verdicts_and_doubts_of_predict(python, program, tmp_path, 
     assert found["doubt"].notna().all() and found["prediction"].isna().any()
 
 
+def test_the_given_rate_beats_headers_only_if_they_agree(python, program, tmp_path, capfd):
+    soundfile.write(slow := tmp_path / "a.wav", bearing("outer", 25), RATE)
+    soundfile.write(fast := tmp_path / "b.wav", bearing("inner", 26, rate=2 * RATE), 2 * RATE)
+    soundfile.write(wrong := tmp_path / "c.wav", bearing("inner", 27), 2 * RATE)
+    given = f"--rate={RATE}", "--rpm=1500"
+    found = assert_prints_the_same(python, capfd, program, slow, fast, *given)
+    assert list(found["prediction"]) == ["outer", "inner"] and found["windows"].nunique() == 1
+    found = assert_prints_the_same(python, capfd, program, wrong, *given)
+    assert list(found["prediction"]) == ["inner"]
+
+
+def test_a_quieter_rig_is_judged_window_by_window_too(python, program, tmp_path, capfd):
+    np.save(file := tmp_path / "a.npy", bearing("outer", 28, rate=2 * RATE) / 100)
+    given = f"--rate={2 * RATE}", "--rpm=1500", "--windows"
+    found = assert_prints_the_same(python, capfd, program, file, *given)
+    script = f"""
+import sys, numpy
+sys.path.insert(0, {str(program)!r})
+from program import model
+blocks = numpy.split(numpy.load({str(file)!r}), 4)
+print(*(each["prediction"] for each in model.stream(blocks, rate={2 * RATE}, rpm=1500)))
+"""
+    assert python("-c", script).split() == list(found["prediction"]) == ["outer"] * len(found)
+
+
 def test_it_assumes_no_rate_and_no_speed(python, program, tmp_path):
     np.save(file := tmp_path / "a.npy", bearing("ok", 30))
     assert "Give --rate" in python(program, file, "--rpm=1500", status=2)

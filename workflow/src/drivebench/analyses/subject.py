@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.core.recipe import Cell, Recipe
+from drivebench.models.reference import seen_by
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from drivebench.records.outcome import CellResult, FeatureRanking
@@ -16,7 +17,6 @@ from drivebench.records.sampling import in_proportion
 from drivebench.scoring.metrics import confusion, fold_values
 from drivebench.training.cross_validation import has_gaps
 from drivebench.training.fit import Fitted, fit
-from drivebench.training.reference import seen_by
 
 if TYPE_CHECKING:
     from drivebench.decide.rule import Rule
@@ -46,9 +46,8 @@ class Subject:
         return self._seen_in(fold).take(self.folds[fold].test)
 
     def _seen_in(self, fold: int) -> Dataset:
-        if not (self.recipe.referenced and self.measured):
-            return self.data
-        return seen_by(self.recipe, self.measured, self.measured.X.iloc[self.folds[fold].train])
+        measured = self.measured or self.data
+        return seen_by(self.recipe, measured, measured.X, self.folds[fold].train)
 
     def fit(self, fold: int, train: Dataset | None = None, **params: Any) -> Fitted:
         """The cell's model of one fold, with the features and tuned values that fold chose.

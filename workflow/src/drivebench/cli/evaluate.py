@@ -64,13 +64,10 @@ def _text(rows: list[dict[Any, Any]], group: str) -> Iterator[str]:
     yield f"Scores on {counted(first['samples'], first['unit'])} {scope}, with 95% intervals."
     for row in rows:
         yield f"\n{row['model']}"
-        names = ["accuracy", "balanced_accuracy", row["metric"]]
-        if "false_alarm_share_low" in row:  # what a detector promised
-            names.append("false_alarm_share")
-        for name in dict.fromkeys(names):
+        metric = row["promised_metric"]
+        for name in dict.fromkeys(["accuracy", "balanced_accuracy", row["metric"], metric]):
             yield f"  {name.replace('_', ' '):18}{_interval(row, name, name)}"
         if row["promised"] is not None:
-            metric = names[-1]
             promised, title = _interval(row, "promised", metric), metric.replace("_", " ")
             yield f"  It promised {title} {promised}, {_PROMISES[row['promise']]}."
         if said := alarms(row, f"{row['unit']}s"):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from drivebench.cli.notices import plain_warnings
 from drivebench.cli.predict import add_inputs, reading_of
-from drivebench.core.words import counted, listed, quoted
+from drivebench.core.words import counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,14 +42,8 @@ def execute(args: argparse.Namespace) -> int:
         return 0
     for row in rows:
         print(*_text(row), "", sep="\n")
-    if model.card.rule:
-        print("The prediction is the label of least expected cost. It need not be the likeliest.")
-    if model.card.referenced:
-        print("Each value is the difference from the machine's healthy reference.")
-    if amounts := list(map(quoted, model.card.amounts)):
-        print(f"For {listed(amounts)}, it is the natural logarithm of the ratio to it.")
-    if model.card.healthy is None:
-        print("For healthy ranges, run the study with --healthy LABEL and export again.")
+    for remark in model.remarks():
+        print(remark)
     return 0
 
 

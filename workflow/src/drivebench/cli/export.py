@@ -15,10 +15,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from drivebench.cli.notices import plain_warnings
-from drivebench.core import words
 
 if TYPE_CHECKING:
-    from drivebench.shipping.card import Card, Expected
     from drivebench.shipping.export import Exported
 
 _PARTS = ["classifier", "scaler", "selector", "protocol"]
@@ -57,7 +55,7 @@ def execute(args: argparse.Namespace) -> int:
 
 
 def _summary(exported: Exported) -> Iterator[str]:
-    card = exported.card
+    card = exported.model.card
     rows = f"{card.rows:,} rows of {card.dataset}"
     if card.origin == "synthetic":
         rows += " (synthetic data)"
@@ -67,8 +65,8 @@ def _summary(exported: Exported) -> Iterator[str]:
         f"Saved {exported.file}: {card.classifier}, scaler {card.scaler}, selector {card.selector},"
         f" refitted on {rows}."
     )
-    yield from _measured(card)
-    if (sets := exported.safeguards.sets) and sets.measured:
+    yield from exported.measured
+    if (sets := exported.model.safeguards.sets) and sets.measured:
         yield sets.as_measured(0.9, card.protocol)
     if exported.converted:
         yield from exported.converted
@@ -76,37 +74,7 @@ def _summary(exported: Exported) -> Iterator[str]:
     if card.healthy is None:
         yield "To have a healthy answer withheld when in doubt, run the study with --healthy LABEL."
     command = ["drivebench", "predict", str(exported.file), "RECORDING" if card.signal else "TABLE"]
-    if card.referenced:
-        command += ["--reference", "HEALTHY"]
+    command += exported.options
     if exported.foreign:
         command += ["--trust", ",".join(exported.foreign)]
     yield f"Use it: {shlex.join(command)}"
-
-
-def _measured(card: Card) -> Iterator[str]:
-    if card.false_alarms:
-        share, low, high = (
-            card.decisions[f"false_alarm_share{end}"] for end in ("", "_low", "_high")
-        )
-        yield f"Measured false alarms: {share:.1%} ({low:.1%} to {high:.1%}, {card.protocol})."
-        if (found := card.decisions["found_share"]) is not None:
-            yield f"With its final thresholds, it finds {found:.1%} of the study's faulty samples."
-        return
-    spread = "" if card.score_std is None else f" ± {card.score_std:.3f}"
-    how = f"{card.protocol}, before the costs' rule" if card.rule else card.protocol
-    yield f"Measured {card.metric.replace('_', ' ')}: {card.score:.3f}{spread} ({how})."
-    if alarms := words.alarms(card.decisions, "rows"):
-        yield alarms
-    if card.rule:
-        cost = card.decisions["cost_per_1000"]
-        yield f"Its predictions minimise the expected cost, measured as {cost:,.1f} per 1,000 rows."
-    yield from map(_expected, card.expected)
-
-
-def _expected(each: Expected) -> str:
-    digits = 1 if "cost" in each.metric else 3
-    interval = f". {each.withheld or ''}"
-    if each.low is not None:
-        interval = f" (95% interval {each.low:.{digits}f} to {each.high:.{digits}f})."
-    choice = f", allowing for the choice among {each.models} models" if each.models > 1 else ""
-    return f"Expected {each.metric.replace('_', ' ')}{choice}: {each.score:.{digits}f}{interval}"

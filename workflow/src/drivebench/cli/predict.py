@@ -5,13 +5,11 @@ each. The last column, `doubt`, says why an answer may be wrong, and a healthy a
 withheld. Warnings go to standard error.
 """
 
-from __future__ import annotations
-
 import argparse
 import codecs
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from drivebench.cli.notices import plain_warnings
 from drivebench.cli.table_options import TABLE_HELP, add_options, settings_from
@@ -19,9 +17,6 @@ from drivebench.core.config.base import column_names
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.imports import search_in
-
-if TYPE_CHECKING:
-    from drivebench.shipping.model import Model
 
 _NAMES: dict[str, Any] = {"type": column_names, "action": "extend", "default": []}
 
@@ -85,16 +80,15 @@ def execute(args: argparse.Namespace) -> int:
 
     with plain_warnings():
         reading, model = reading_of(args), load_quickly(args.model, args.trust)
-        _check_report(args, model)
+        _check_report(args)
         about = args.reference, args.machine, args.keep, args.recording
         model, samples = model.open(args.table, reading, *about)
         answers = model.answers(samples, args.plausible, args.novelty, args.windows)
         if args.report:
             from drivebench.report.monitoring import write_monitoring
-            from drivebench.shipping.machines import history
 
             time = samples.sheet.find(args.time, "time") if args.time else model.card.time
-            write_monitoring(args.report, model.card, history(samples, answers, time))
+            write_monitoring(args.report, model.card, model.history(samples, answers, time))
             print(f"Report: {args.report}", file=sys.stderr)
     if args.plausible:
         guards = model.safeguards
@@ -107,11 +101,9 @@ def execute(args: argparse.Namespace) -> int:
     return 0
 
 
-def _check_report(args: argparse.Namespace, model: Model) -> None:
+def _check_report(args: argparse.Namespace) -> None:
     if args.time and not args.report:
         raise InputError("--time orders the page of --report, which was not asked for.")
-    if args.report and not model.card.false_alarms:
-        raise InputError("--report draws a detector's scores, and this model is a classifier.")
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--report needs a name that ends in .html, and not {args.report}.")
 

@@ -78,6 +78,10 @@ class Recipe(BaseModel):
     def _from_release_0_2(cls, stored: dict[str, Any]) -> dict[str, Any]:
         return stored | {"needs": ["signals"]} if stored.get("signal") else stored
 
+    @property
+    def false_alarms(self) -> float | None:
+        return self.threshold.false_alarms if self.threshold else None
+
     def with_params(self, params: dict[str, Any]) -> Recipe:
         """The recipe with these hyperparameters fixed, and so with no search."""
         model = self.classifier.model_copy(update={"params": self.classifier.params | params})

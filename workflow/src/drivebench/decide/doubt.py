@@ -37,6 +37,10 @@ class Doubts:
     on_gaps: np.ndarray
     """Where a sample's answer depends on a missing value."""
 
+    def voters(self, recordings: list[np.ndarray]) -> list[np.ndarray]:
+        """Each recording's samples, without those that give no answer, unless all are such."""
+        return [rows if self.void[rows].all() else rows[~self.void[rows]] for rows in recordings]
+
     def pooled(self, recordings: list[np.ndarray]) -> "Doubts":
         """`recordings` are the positions of each one's samples."""
         reasons = np.full(len(recordings), "", dtype=object)

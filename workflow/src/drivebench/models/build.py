@@ -89,6 +89,16 @@ class Relabelled(ClassifierMixin, BaseEstimator):
         codes, values = call(self.estimator_, "predict_with_values", X, given)
         return self.classes_[codes], values
 
+    def recorded(self, kind: str, values: np.ndarray | None, classes: int) -> dict[str, Any]:
+        """The columns that a study stores of each class's values, beside the prediction."""
+        columns: dict[str, Any] = {}
+        if classes == 2:
+            has_both = len(self.classes_) == 2
+            columns["score"] = values[:, 1] if has_both and values is not None else np.nan
+        if values is not None:
+            columns |= {f"{kind}_{place}": column for place, column in enumerate(values.T)}
+        return columns
+
     @available_if(lambda self: hasattr(self.estimator, "predict_proba"))
     def predict_proba(self, X: np.ndarray, given: Given = NOTHING) -> np.ndarray:
         return call(self.estimator_, "predict_proba", X, given)

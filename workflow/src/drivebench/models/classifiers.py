@@ -273,3 +273,9 @@ CLASSIFIERS = {
         seconds=3,
     ),
 }
+
+WITHOUT_ONNX = {
+    *("qda", "gmm_bayes", "nearest_centroid", "lvq", "kmeans_labelled", "som_labelled"),
+    *("rbf_network", "deep_mlp", "voting", "minirocket", "cnn", "rnn"),
+}
+"""These have no converter, which the report says wherever it recommends one of them."""

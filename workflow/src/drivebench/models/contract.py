@@ -7,6 +7,7 @@ others lists them in `parts()`, names the argument `given`, and hands that on th
 """
 
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from inspect import signature
 from typing import Any
 
@@ -50,12 +51,16 @@ def needs(estimator: Any) -> set[str]:
     return named | {"signals" if _takes_windows(estimator) else "features"}
 
 
-def lacking(needed: Collection[str], info: DatasetInfo) -> str | None:
-    """In words, what no model can do without, if it is needed and the dataset has none."""
+def available(info: DatasetInfo) -> list[str]:
+    """Of the needs that no model can do without, those that this dataset meets."""
     features = [feature.name for feature in info.features]
-    if "defects" in needed and not any(named_defects(list(info.classes), features)):
-        return "defect orders (--orders or --bearing) that the labels name"
-    return "raw recordings" if "signals" in needed and not info.signal else None
+    has = {"defects": any(named_defects(list(info.classes), features)), "signals": info.signal}
+    return [name for name in has if has[name]]
+
+
+def as_needed(data: Dataset, needed: Collection[str]) -> Dataset:
+    """Without the windows if nothing reads them, since each fold would copy them."""
+    return data if "signals" in needed else replace(data, signals=None)
 
 
 def arguments(estimator: Any, method: str, given: Given) -> dict[str, Any]:

@@ -5,16 +5,13 @@ import pandas as pd
 from drivebench.core.info import DatasetInfo
 from drivebench.core.recipe import Cell
 from drivebench.core.words import listed
+from drivebench.models.classifiers import WITHOUT_ONNX
 from drivebench.records.results import StudyResults
 from drivebench.scoring import lookup
 from drivebench.scoring.names import Names
 
 LEAKS = ("leaking-column",)
 """The checks that find a column from which a model could read the label."""
-WITHOUT_ONNX = {
-    *("qda", "gmm_bayes", "nearest_centroid", "lvq", "kmeans_labelled", "som_labelled"),
-    *("rbf_network", "deep_mlp", "voting", "minirocket", "cnn", "rnn"),
-}
 
 
 def export_limits(results: StudyResults, cell: Cell) -> str:

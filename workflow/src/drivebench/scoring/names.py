@@ -8,6 +8,7 @@ import pandas as pd
 from drivebench.core.plan import DatasetJobs
 from drivebench.core.recipe import Cell, Method
 from drivebench.core.words import counted, plural
+from drivebench.models.needs import scales_itself
 
 METRIC_TITLES = {
     "accuracy": "accuracy",
@@ -44,12 +45,7 @@ class Names:
         self.scalers = _titles(recipe.scaler for recipe in recipes)
         self.selectors = _titles(recipe.selector for recipe in recipes)
         self.classifiers = _titles(recipe.classifier for recipe in recipes)
-        self._unscaled = {
-            each.classifier.name
-            for each in recipes
-            if "feature_names" in each.needs or each.threshold
-        }
-        """The classifiers for which no scaler can be chosen, so that none is worth naming."""
+        self._unscaled = {each.classifier.name for each in recipes if scales_itself(each)}
         self.metric = METRIC_TITLES[study.metric]
 
     def under(self, protocol: str) -> str:

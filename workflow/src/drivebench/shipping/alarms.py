@@ -32,8 +32,7 @@ class AlarmDecider(Decider):
     def pool(
         self, choice: Choice, doubts: Doubts, files: list[np.ndarray]
     ) -> tuple[Choice, Doubts]:
-        voters = [rows if doubts.void[rows].all() else rows[~doubts.void[rows]] for rows in files]
-        scores = np.array([recording_score(choice.chances[rows]) for rows in voters])
+        scores = np.array([recording_score(choice.chances[rows]) for rows in doubts.voters(files)])
         return Choice(np.where(scores <= 1, *self.known), scores, scores), doubts.pooled(files)
 
     def table(

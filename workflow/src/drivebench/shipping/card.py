@@ -10,6 +10,7 @@ from drivebench.decide.novelty import Detector
 from drivebench.decide.plausible import Sets
 from drivebench.decide.pooling import Pooling
 from drivebench.decide.rule import Rule
+from drivebench.models.needs import channels_read
 
 FORMAT_VERSION = 3
 """What is written, and the newest that can be read."""
@@ -54,6 +55,14 @@ class Expected(BaseModel):
     models: int
     withheld: str | None
     """Why there is no 95% interval."""
+
+    def sentence(self) -> str:
+        digits, title = 1 if "cost" in self.metric else 3, self.metric.replace("_", " ")
+        interval = f". {self.withheld or ''}"
+        if self.low is not None:
+            interval = f" (95% interval {self.low:.{digits}f} to {self.high:.{digits}f})."
+        choice = f", allowing for the choice among {self.models} models" if self.models > 1 else ""
+        return f"Expected {title}{choice}: {self.score:.{digits}f}{interval}"
 
 
 class Card(BaseModel):
@@ -101,6 +110,8 @@ class Card(BaseModel):
     """Whether it takes features from which their machine's healthy median was subtracted."""
     amounts: dict[str, float] = {}
     """Of these, that was done to the logarithm, after adding this number."""
+    readings: dict[str, list[float]] = {}
+    """And each one's values at `QUANTILES` as they were measured."""
     time: str | None = None
     recording: str | None = None
     pattern: str | None = None
@@ -126,6 +137,10 @@ class Card(BaseModel):
     def used(self) -> list[str]:
         """The names of the columns that a table must have."""
         return [column.name for column in self.columns if column.used]
+
+    @property
+    def used_channels(self) -> list[str]:
+        return channels_read(self.needs, self.used, self.signal.channels if self.signal else [])
 
 
 class Safeguards(BaseModel):

@@ -10,6 +10,7 @@ import pandas as pd
 from drivebench.decide.doubt import Checks
 from drivebench.decide.ranges import Ranges
 from drivebench.decide.sensors import SMALLEST_SHIFT, Sensor
+from drivebench.models.needs import columns_read
 from drivebench.shipping.card import Card
 
 if TYPE_CHECKING:
@@ -20,8 +21,9 @@ def checks_from_card(card: Card, pipeline: Pipeline) -> Checks:
     numeric = [each for each in card.columns if each.used and each.low is not None]
     low, high = np.array([(each.low, each.high) for each in numeric], float).reshape(-1, 2).T
     checks = Checks(Ranges.between([each.name for each in numeric], low, high, bool(card.signal)))
-    if "features" in card.needs:
-        for each, ends in zip(numeric, zip(low, high, strict=True), strict=True):
+    read = set(columns_read(card.needs, card.used))
+    for each, ends in zip(numeric, zip(low, high, strict=True), strict=True):
+        if each.name in read:
             checks.trials[each.name] = list(each.quantiles or np.linspace(*ends, 9))
     if categorical := [each for each in card.columns if each.kind == "categorical"]:
         encoder = pipeline["prepare"].named_transformers_["categorical"]
@@ -31,7 +33,7 @@ def checks_from_card(card: Card, pipeline: Pipeline) -> Checks:
             if each.used and pd.notna(known).all():  # else training saw a gap as a category
                 checks.trials[each.name] = list(known)
     lowest = {each.name: each.low for each in card.columns}
-    for channel in used_channels(card):
+    for channel in card.used_channels:
         if quietest := lowest.get(f"{channel}_std"):
             checks.quietest[channel] = quietest
     return checks
@@ -59,15 +61,3 @@ def _sensor(
     quarter, spread = (high - low) / 4, noise / 3
     wander = max(1.5 * wander, SMALLEST_SHIFT * spread)
     return Sensor(low + quarter, high - quarter, levels, spread, wander, round(1.5 * run))
-
-
-def used_channels(card: Card) -> list[str]:
-    """A feature that is not named after a single channel may come from any."""
-    channels = card.signal.channels if card.signal else []
-    used = set(channels) if "signals" in card.needs else set()
-    for name in card.used:
-        own = [each for each in channels if name.startswith(f"{each}_")]
-        rest = name.removeprefix(channel := max(own, key=len, default=""))
-        used.update([each for each in channels if each == channel or f"_{each}_" in rest])
-        used.update([] if own else channels)
-    return [each for each in channels if each in used]

@@ -11,10 +11,6 @@ from sklearn.pipeline import Pipeline
 from drivebench.core.info import Feature
 from drivebench.core.recipe import Cell
 from drivebench.core.stakes import stakes_of
-from drivebench.decide.calibration import fit_rule
-from drivebench.decide.held_out import HeldOut
-from drivebench.decide.pooling import Pooling
-from drivebench.decide.votes import USUAL_SHARE, Votes
 from drivebench.records.dataset import Dataset
 from drivebench.records.results import CELL, StudyResults
 from drivebench.shipping.archive import installed_versions
@@ -26,11 +22,11 @@ MOST_HEALTHY_VALUES = 10
 
 def describe(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -> Card:
     run, info, recipe = results.run, data.info, results.run.study.cell_job(cell).recipe
-    (row,), metric = _rows(results, "leaderboard", cell), run.study.metric
+    (row,), metric = rows_of(results, "leaderboard", cell), run.study.metric
     metric = "false_alarm_share" if row[metric] is None else metric  # no fault was given
     entry = next(each for each in run.config.datasets if each.name == run.study.name)
     stakes, labels = stakes_of(run.config, info), list(info.classes)
-    card = Card(
+    return Card(
         format_version=FORMAT_VERSION,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         dataset=info.name,
@@ -45,7 +41,9 @@ def describe(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -
         score=row[metric],
         score_std=row.get(f"{metric}_std"),
         expected=[
-            Expected(**each) for each in _rows(results, "choice", cell) if each["score"] is not None
+            Expected(**each)
+            for each in rows_of(results, "choice", cell)
+            if each["score"] is not None
         ],
         label=info.label,
         labels=labels,
@@ -57,34 +55,16 @@ def describe(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -
         signal=info.signal,
         needs=sorted(recipe.needs),
         healthy=None if stakes.healthy is None else labels[stakes.healthy],
-        decisions=next(iter(_rows(results, "decisions", cell)), {}),
-        referenced=recipe.referenced,
+        decisions=next(iter(rows_of(results, "decisions", cell)), {}),
         time=info.time,
         results=str(results.folder.resolve()),
         fingerprint=run.study.cell_job(cell).fingerprint,
         recording=info.recording,
         pattern=getattr(entry, "pattern", None),
     )
-    if recipe.threshold:
-        card.false_alarms = recipe.threshold.false_alarms
-        card.decisions = {name: value for name, value in row.items() if "_share" in name}
-        return card
-    held = held_out(results, cell)
-    votes = None if data.recordings is None else Votes(held, data, stakes)
-    card.pooling = votes.pooling() if votes else Pooling(stakes.healthy, USUAL_SHARE)
-    if stakes.costs and stakes.has_costs:
-        card.rule = fit_rule(held.without_repeats(), stakes.costs)
-        if votes:
-            card.recording_rule = fit_rule(votes.verdicts(card.pooling), stakes.costs)
-    return card
 
 
-def held_out(results: StudyResults, cell: Cell) -> HeldOut:
-    protocol = results.run.study.splits[cell.protocol].protocol
-    return HeldOut.of(results.record(cell), len(results.run.info.classes), protocol)
-
-
-def _rows(results: StudyResults, name: str, cell: Cell) -> list[dict[str, Any]]:
+def rows_of(results: StudyResults, name: str, cell: Cell) -> list[dict[str, Any]]:
     """The cell's rows of a table, if there is one, with None for what is empty."""
     if name not in results.tables:
         return []

@@ -12,13 +12,13 @@ from drivebench.core.words import listed, quoted
 from drivebench.scoring.costs import cost_measure
 from drivebench.scoring.detection import share_interval
 from drivebench.scoring.evidence import Evidence, weigh
-from drivebench.scoring.measures import COST, MEASURES, RECORDING, Measure
+from drivebench.scoring.measures import MEASURES, Measure
 from drivebench.scoring.tally import Units
 from drivebench.scoring.verdicts import against_leader
 from drivebench.shipping.card import Card
-from drivebench.shipping.labelled import answered
-from drivebench.shipping.model import load_model
+from drivebench.shipping.model import Model, load_model
 from drivebench.shipping.samples import Data, File
+from drivebench.shipping.trial import ENDS, FALSE_ALARMS, Promise, trial_of
 from drivebench.sources.tables.labels import canonical
 
 ROPE = 0.01
@@ -27,9 +27,6 @@ FEWEST_GROUPS = 3
 """With fewer, the intervals describe these machines, and rest on their rows or recordings."""
 STRETCHES = 20
 """Without groups, so many parts of the data show whether false alarms come in bursts."""
-FALSE_ALARMS = "false_alarm_share"
-"""What a detector promises."""
-_ENDS = ("", "_low", "_high")
 
 
 def evaluate(
@@ -47,13 +44,14 @@ def evaluate(
     names = list(map(str, [models] if isinstance(models, str | PathLike) else models))
     if not (loaded := [load_model(name, trust) for name in names]):
         raise InputError("Name at least one model.")
-    cards, first = [model.card for model in loaded], loaded[0].card
-    if len({card.false_alarms is None for card in cards}) > 1:
+    if len({model.answers_with for model in loaded}) > 1:
         raise InputError("A detector names no faults, so it cannot be compared with a classifier.")
-    found = [
-        answered(model, name, data, first, _own(options, model.card, cards) | {"label": label})
+    first, group = loaded[0].card, options.pop("group", None)
+    trials = [
+        trial_of(model, name, data, first, _own(options, model, loaded))
         for model, name in zip(loaded, names, strict=True)
     ]
+    found = [trial.answered(label, group) for trial in trials]
     answers, drifts = zip(*found, strict=True)
     lines, known = answers[0], canonical(pd.Series(first.labels))
     if not lines["truth"].isin(known).any():
@@ -88,21 +86,15 @@ def evaluate(
         # A withheld answer is no alarm.
         false = (said != healthy).astype(float).mask(said == len(classes))[truth == healthy]
         table[FALSE_ALARMS] = false.mean()
-        if first.false_alarms:
-            stretches = lines["group"].to_numpy() if by_group else rows * STRETCHES // len(rows)
-            table[[f"{FALSE_ALARMS}_low", f"{FALSE_ALARMS}_high"]] = [
-                share_interval(false[each].dropna(), pd.Series(stretches)) for each in false
-            ]
-    promised = (FALSE_ALARMS, -1) if first.false_alarms else (deciding.name, deciding.sign)
-    promises = [_promise(card, table.iloc[place], *promised) for place, card in enumerate(cards)]
-    table = table.assign(metric=deciding.name).join(pd.DataFrame(promises))
-    if not has_faults and not first.false_alarms:  # its promise was about all classes
-        table["promise"] = "undecided"
+        stretches = pd.Series(lines["group"].array if by_group else rows * STRETCHES // len(rows))
+        table[[f"{FALSE_ALARMS}_low", f"{FALSE_ALARMS}_high"]] = [
+            share_interval(false[each].dropna(), stretches) for each in false
+        ]
+    promises = [trial.promise(deciding, lines["unit"].iloc[0]) for trial in trials]
+    kept = [_kept(promise, table.iloc[place], has_faults) for place, promise in enumerate(promises)]
+    table = table.assign(metric=deciding.name).join(pd.DataFrame(kept))
     if len(names) == 1:
-        verdicts = [{"kept": "keep", "broken": "replace"}.get(table["promise"][0], "undecided")]
-        is_blind = first.false_alarms and has_faults and table["balanced_accuracy_low"][0] <= 0.5
-        if is_blind and verdicts == ["keep"]:  # it may keep its promise by never alarming
-            verdicts = ["undecided"]
+        verdicts = [_verdict_alone(table.iloc[0], has_faults)]
     elif has_faults:
         verdicts = _verdicts(evidence[deciding.name], ROPE * deciding.unit)
     else:  # a model that never alarms would win
@@ -110,9 +102,9 @@ def evaluate(
     return table.assign(verdict=verdicts, drifted=drifts)
 
 
-def _own(options: dict[str, Any], card: Card, cards: list[Card]) -> dict[str, Any]:
+def _own(options: dict[str, Any], model: Model, models: list[Model]) -> dict[str, Any]:
     """A healthy reference is not for the rivals of the classifier that needs it."""
-    if card.referenced or not any(each.referenced for each in cards):
+    if model.takes_reference or not any(each.takes_reference for each in models):
         return options
     return options | {"reference": None, "machine": None}
 
@@ -128,23 +120,26 @@ def _deciding(card: Card, classes: int) -> Measure:
     return cost_measure(np.vstack([wider, np.tile(wider.max(axis=0), (more, 1))]).tolist())
 
 
-def _promise(card: Card, row: pd.Series, name: str, sign: int) -> dict[str, Any]:
+def _kept(promise: Promise, row: pd.Series, has_faults: bool) -> dict[str, Any]:
     """It is broken if the whole interval is worse than the worse end of the promised one."""
-    wanted = RECORDING + name if row["unit"] == "recording" else name
-    score = low = high = np.nan
-    if card.false_alarms:
-        score, low, high = np.array([card.decisions[name + end] for end in _ENDS], dtype=float)
-    elif expected := next((each for each in card.expected if each.metric == wanted), None):
-        score, low, high = np.array([expected.score, expected.low, expected.high], dtype=float)
-    elif name == card.metric and not card.rule:
-        score = card.score
-    elif name == COST and card.rule and row["unit"] == "row":
-        score = card.decisions.get(COST) or 0
-    least = np.fmin.reduce(sign * np.array([score, low, high]))
-    promise = "kept" if sign * row[name] >= least else "undecided"
+    name, sign, ends = promise.metric, promise.sign, np.array(promise[2:], dtype=float)
+    least = np.fmin.reduce(sign * ends)
+    state = "kept" if sign * row[name] >= least else "undecided"
     if max(sign * row[f"{name}_low"], sign * row[f"{name}_high"]) < least:
-        promise = "broken"
-    return {"promised": score, "promised_low": low, "promised_high": high, "promise": promise}
+        state = "broken"
+    if not has_faults and name != FALSE_ALARMS:  # it was about all classes
+        state = "undecided"
+    promised = {f"promised{end}": value for end, value in zip(ENDS, ends, strict=True)}
+    return {"promised_metric": name, **promised, "promise": state}
+
+
+def _verdict_alone(row: pd.Series, has_faults: bool) -> str:
+    """A promise of few false alarms can be kept by never alarming."""
+    verdict = {"kept": "keep", "broken": "replace"}.get(row["promise"], "undecided")
+    may_be_blind = has_faults and row["balanced_accuracy_low"] <= 0.5
+    if verdict == "keep" and row["promised_metric"] == FALSE_ALARMS and may_be_blind:
+        return "undecided"
+    return verdict
 
 
 def _verdicts(evidence: Evidence, rope: float) -> list[str]:

@@ -1,6 +1,6 @@
 """Which columns drove a prediction: Shapley values of the whole pipeline, by Kernel SHAP."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
@@ -11,12 +11,10 @@ from sklearn.pipeline import Pipeline
 from tqdm import tqdm
 
 from drivebench.core.errors import InputError
-from drivebench.core.words import counted
 from drivebench.decide.doubt import Doubts
 from drivebench.decide.gaps import Columns
 from drivebench.shipping.card import TYPICAL, Card
 from drivebench.shipping.samples import Samples
-from drivebench.shipping.strange import strange_columns
 from drivebench.shipping.verdicts import Choice, Decider, Score
 
 SUBSETS = 1022
@@ -29,33 +27,20 @@ COLUMNS = [
 ]
 
 
-def check_explainable(card: Card) -> None:
-    if not card.false_alarms and not find_spec("shap"):
-        raise InputError("Explaining needs the extra `explain`: pip install 'drivebench[explain]'")
-    if "signals" in card.needs:
-        raise InputError(f"{card.classifier} takes raw signals, and has no columns.")
-
-
-def explain(
+def shapley_values(
     card: Card,
     pipeline: Pipeline,
     decider: Decider,
     samples: Samples,
     judged: tuple[Choice, Doubts],
     score: Score,
-    row: int | None,
+    places: Sequence[int],
 ) -> pd.DataFrame:
     """A line for each row and column, strongest first."""
+    if not find_spec("shap"):
+        raise InputError("Explaining needs the extra `explain`: pip install 'drivebench[explain]'")
     X, (choice, doubts) = samples.X, judged
-    if row is not None and row not in range(1, len(X) + 1):
-        raise InputError(
-            f"There is no row {row}. The table has {counted(len(X), 'data row')}, counted from 1."
-        )
-    answers, places = decider.table(choice, doubts), range(len(X)) if row is None else [row - 1]
-    if card.false_alarms:
-        table = pd.DataFrame(answers | {"doubt": doubts.reasons})
-        found = strange_columns(card, pipeline, samples, table, places)
-        return found.reindex(columns=[*COLUMNS[:-1], "channel", "doubt"])
+    answers = decider.table(choice, doubts)
     columns = [column for column in card.columns if column.used]
     reference, predictions, lines = _typical_rows(card, pipeline), answers["prediction"], []
     for place in tqdm(places, delay=2, leave=False, disable=None):

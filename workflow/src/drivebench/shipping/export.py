@@ -1,8 +1,8 @@
-"""Choosing a cell, refitting it on all training rows, and writing the model file."""
+"""Choosing a cell, and writing its refitted model as a model file, a program or ONNX."""
 
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,27 +10,19 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from drivebench.core.errors import InputError, suggest
-from drivebench.core.imports import search_in
 from drivebench.core.names import BASELINE
 from drivebench.core.recipe import Cell
-from drivebench.core.stakes import stakes_of
-from drivebench.core.words import quoted
 from drivebench.models.pipeline import predict
 from drivebench.records.dataset import Dataset
 from drivebench.records.results import CELL, StudyResults
 from drivebench.scoring.measures import COST
 from drivebench.shipping import archive
-from drivebench.shipping.card import Card, Safeguards
-from drivebench.shipping.describe import describe, held_out
+from drivebench.shipping.card import Card
 from drivebench.shipping.model import Model
 from drivebench.shipping.onnx import export_onnx, require_onnx
 from drivebench.shipping.quick import quick_parts
-from drivebench.shipping.safeguards import detector_safeguards, fit_safeguards
-from drivebench.shipping.seen import remembered
+from drivebench.shipping.refit import in_words, refit_of
 from drivebench.shipping.stale import refuse_stale
-from drivebench.training.fit import fit
-from drivebench.training.healthy_splits import is_healthy
-from drivebench.training.reference import amounts, seen_by
 
 CHECKED_ROWS = 200
 
@@ -38,11 +30,14 @@ CHECKED_ROWS = 200
 @dataclass(frozen=True)
 class Exported:
     file: Path
-    card: Card
-    foreign: list[str]
-    """The user's own classes and functions, which loading must be told to trust."""
-    safeguards: Safeguards
+    model: Model
     warnings: list[str]
+    measured: list[str]
+    """Its scores in the study, in sentences."""
+    options: Sequence[str] = ()
+    """What `predict` cannot do without."""
+    foreign: Sequence[str] = ()
+    """The user's own classes and functions, which loading must be told to trust."""
     converted: Sequence[str] = ()
     """For an ONNX file or a program: its check, its size and its use, in words."""
 
@@ -73,62 +68,37 @@ def choose(results: StudyResults, wanted: Mapping[str, str]) -> Cell:
 
 def export(results: StudyResults, cell: Cell, file: Path) -> Exported:
     refuse_stale(results)
-    form = file.suffix.lower()
+    form, refit = file.suffix.lower(), refit_of(results, cell)
+    if form in refit.refusals:
+        raise InputError(f"{file.name} cannot hold {cell.classifier}. {refit.refusals[form]}")
     if form in (".onnx", ".pyz"):
-        require_onnx(file, results.run.study.cell_job(cell).recipe)
+        require_onnx(file)
     elif file.is_dir() or (file.exists() and file.stat().st_size and not archive.is_model(file)):
         raise InputError(f"{file} exists and is not a drivebench model. Choose another name.")
-    model, data = refit(results, cell)
+    model, data = refit.model(), refit.data
     card, cautions = model.card, _cautions(results, model.card)
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=2)
+    exported = Exported(file, model, cautions, list(refit.measured(card)), refit.options)
     if form == ".onnx":
-        return Exported(file, card, [], Safeguards(), cautions, export_onnx(model, data.X, file))
-    if card.false_alarms:
-        safeguards = detector_safeguards(card, model.pipeline, data)
-    else:
-        held, stakes = held_out(results, cell), stakes_of(results.run.config, data.info)
-        folds = results.folds(cell.protocol)
-        safeguards = fit_safeguards(card, model.pipeline, held, data, folds, stakes)
-    if card.referenced:  # with another reference, the same samples give other differences
-        safeguards.seen = remembered(card, results.dataset().X)
+        return replace(exported, converted=export_onnx(model, data.X, file))
+    safeguards = refit.safeguards(model)
+    guarded = type(model)(card, model.pipeline, safeguards)
     if form == ".pyz":
         from drivebench.shipping.program.build import export_program
 
-        said = export_program(Model(card, model.pipeline, safeguards), data, file)
-        return Exported(file, card, [], Safeguards(), cautions, said)
+        return replace(exported, converted=export_program(guarded, data, file))
     try:
         packed, foreign = pack_checked(model.pipeline, data)
     except Exception as error:
         raise InputError(
-            f"{cell} cannot be stored without pickle, which runs code on loading: {_words(error)}"
+            f"{cell} cannot be stored without pickle, which runs code on loading: {in_words(error)}"
         ) from None
-    parts = {} if foreign else quick_parts(model, data.X, len(packed))
+    has_graph = not foreign and ".onnx" not in refit.refusals
+    parts = quick_parts(model, data.X, len(packed)) if has_graph else {}
     archive.write(file, card, safeguards, {archive.PIPELINE: packed, **parts})
-    families = card.signal.features if card.signal else []
-    foreign += [name for name in families if "." in name]
-    return Exported(file, card, foreign, safeguards, cautions)
-
-
-def refit(results: StudyResults, cell: Cell) -> tuple[Model, Dataset]:
-    """The model, without its safeguards, and the rows that it was trained on."""
-    recipe = results.run.study.cell_job(cell).recipe
-    measured, faulty = results.dataset(signals=True), None
-    data = seen_by(recipe, measured, measured.X)
-    if recipe.threshold:
-        faulty = data.take(np.flatnonzero(~is_healthy(data)))
-        data = data.take(np.flatnonzero(is_healthy(data)))
-    search_in(results.run.config.python_path)
-    try:
-        fitted = fit(recipe, data)
-    except Exception as error:  # a model may raise anything
-        raise InputError(f"{cell} could not be refitted: {_words(error)}") from None
-    card = describe(results, cell, data, fitted)
-    if recipe.referenced:
-        card.amounts = amounts(measured.X)
-    if faulty and len(faulty.y):  # more healthy data may have moved the thresholds
-        card.decisions["found_share"] = float(np.mean(fitted.predict(faulty) != data.y[0]))
-    for caution in _cautions(results, card):
-        warnings.warn(caution, stacklevel=2)
-    return Model(card, fitted.pipeline), data
+    foreign += [name for name in (card.signal.features if card.signal else []) if "." in name]
+    return replace(exported, model=guarded, foreign=foreign)
 
 
 def pack_checked(pipeline: Pipeline, data: Dataset) -> tuple[bytes, list[str]]:
@@ -149,7 +119,7 @@ def _cautions(results: StudyResults, card: Card) -> list[str]:
         "The model did not converge.": not card.converged,
         "It scored no better than always predicting the commonest label.": (
             card.classifier != BASELINE
-            and not (card.rule or card.false_alarms)
+            and not card.rule
             and card.score <= baseline[card.metric].max()
         ),
         "It cost no less than always giving the same answer.": (
@@ -163,7 +133,3 @@ def _cautions(results: StudyResults, card: Card) -> list[str]:
         f"Its score was measured with {changed}. Run the study again to renew it.": changed,
     }
     return [caution for caution, holds in cautions.items() if holds]
-
-
-def _words(error: Exception) -> str:
-    return f"{type(error).__name__} {quoted(error, 200)}."

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import copy
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,11 +12,13 @@ import numpy as np
 import pandas as pd
 
 from drivebench.core.errors import InputError
+from drivebench.core.imports import import_path
+from drivebench.core.words import counted
 from drivebench.decide.doubt import Checks, Doubts
 from drivebench.decide.gaps import Columns
 from drivebench.decide.rule import Kind
+from drivebench.models.needs import ROWS, Role, lacking, role_of
 from drivebench.shipping import archive, output
-from drivebench.shipping.alarms import AlarmDecider
 from drivebench.shipping.card import Card, Safeguards
 from drivebench.shipping.checks import checks_from_card
 from drivebench.shipping.samples import Data, File, Samples, read_samples
@@ -28,9 +29,23 @@ if TYPE_CHECKING:
 
     from drivebench.models.contract import Given
 
+_CLASSES: dict[Role, str] = {
+    "classifier": "model.Model",
+    "referenced": "referenced.ReferencedModel",
+    "detector": "detector.DetectorModel",
+}
+
 
 class Model:
-    """A whole pipeline with its decision rule, from the table's columns to its labels."""
+    """A whole pipeline with its decision rule, from the table's columns to its labels.
+
+    This class serves a plain classifier. A model with another role overrides what differs.
+    """
+
+    answers_with = "labels"
+    """Only models that answer alike can be compared."""
+    takes_reference = False
+    _decider: type[Decider] = Decider
 
     def __init__(
         self,
@@ -43,7 +58,7 @@ class Model:
         self._trust = trust
         checks = self.safeguards.checks or checks_from_card(card, pipeline)
         probable = hasattr(pipeline[-1], "predict_proba")
-        self.decider = decider_of(card, pipeline.classes_.tolist(), probable, checks)
+        self.decider = self._deciding(pipeline.classes_.tolist(), probable, checks)
 
     def __repr__(self) -> str:
         card = self.card
@@ -66,6 +81,16 @@ class Model:
     def labels(self) -> list[str]:
         """The labels that it can predict, as the training table spelled them."""
         return [self.card.labels[position] for position in self.decider.known]
+
+    @property
+    def machine_column(self) -> str | None:
+        """The column that says whose baseline scores a sample, if the model has several."""
+        return None
+
+    @property
+    def takes_only_columns(self) -> bool:
+        """Whether all that it can use of its input is in `columns`."""
+        return not (self.card.signal or self.machine_column)
 
     def predict(
         self,
@@ -97,17 +122,14 @@ class Model:
     ) -> pd.DataFrame:
         """As `predict`, for what `open` gave."""
         guards = self.safeguards
-        output.check_wishes(self.card, guards, plausible, novelty)
+        output.check_wishes(guards, plausible, novelty)
         if windows and samples.recordings is None:
             raise InputError("--windows needs raw recordings, or a table with --recording.")
         choice, doubts = self.judge(samples)
         files = None if samples.recordings is None or windows else samples.files()
         more = self._novelty(samples, doubts, files) if novelty else {}
-        if files is not None:
-            choice, doubts = self.decider.pool(choice, doubts, files)
-            more["windows"] = np.array([len(rows) for rows in files], dtype=int)
-        members = self._members(choice, plausible, files is not None) if plausible else None
-        answers = self.decider.table(choice, doubts, members) | more | {"doubt": doubts.reasons}
+        members = partial(self._members, plausible, files is not None) if plausible else None
+        answers = self.decider.answers(choice, doubts, files, members, more)
         if files is None:
             frame = output.by_sample(samples, answers)
         else:
@@ -127,14 +149,28 @@ class Model:
         **reading: Any,
     ) -> pd.DataFrame:
         """Each column's `contribution` to each row's prediction. `row` counts from 1."""
-        from drivebench.shipping.explain import check_explainable, explain
-
-        check_explainable(self.card)
+        if absent := lacking(self.card.needs, ROWS):
+            raise InputError(f"{self.card.classifier} takes {absent}, and has no columns.")
         model, samples = self.open(table, reading, reference, machine)
-        score, judged = partial(model._score, samples.X, samples.given), model.judge(samples)
-        lines = explain(self.card, model.pipeline, model.decider, samples, judged, score, row)
+        if row is not None and row not in range(1, len(samples.X) + 1):
+            rows = counted(len(samples.X), "data row")
+            raise InputError(f"There is no row {row}. The table has {rows}, counted from 1.")
+        lines = model._contributions(samples, range(len(samples.X)) if row is None else [row - 1])
         _warn(output.doubts_in(lines.drop_duplicates("row")))
         return lines
+
+    def remarks(self) -> Iterator[str]:
+        """What the reader of an explanation must know."""
+        if self.card.rule:
+            yield (
+                "The prediction is the label of least expected cost. It need not be the likeliest."
+            )
+        if self.card.healthy is None:
+            yield "For healthy ranges, run the study with --healthy LABEL and export again."
+
+    def history(self, samples: Samples, answers: pd.DataFrame, time: str | None) -> pd.DataFrame:
+        """The scores in the order of time, for `predict --report`."""
+        raise InputError("--report draws a detector's scores, and this model is a classifier.")
 
     def features(self, table: Data, **reading: Any) -> pd.DataFrame:
         """The table as the pipeline takes it."""
@@ -162,24 +198,11 @@ class Model:
         recording: str | None = None,
     ) -> tuple[Model, Samples]:
         """The model and the samples, each with what the machines' healthy reference changes."""
-        card, model = self.card, self
-        if not (card.false_alarms or card.referenced or reference is not None or machine):
-            return model, self.read(table, reading, keep, recording)
-        from drivebench.shipping import machines
-
-        machines.check_options(card, reference is not None, machine)
-        samples = self.read(table, reading, keep, recording)
-        healthy = None if reference is None else self.read(reference, reading)
-        machines.name_machines(card, samples, healthy, machine)
-        if healthy is not None:
-            model = copy.deepcopy(self)
-            machines.allow_levels(model.decider.checks, healthy)
-            known = machines.healthy_machines(card, healthy)
-            if card.referenced:
-                return model, machines.subtract(card, samples, healthy, known)
-            machines.add_baselines(model.pipeline, healthy, known)
-        machines.check_baselines(model.pipeline, samples)
-        return model, samples
+        if reference is not None or machine:
+            raise InputError(
+                "--reference and --machine are for a detector, or a model with a healthy reference."
+            )
+        return self, self.read(table, reading, keep, recording)
 
     def judge(self, samples: Samples) -> tuple[Choice, Doubts]:
         """Each sample's answer, and the reason to doubt it."""
@@ -197,6 +220,27 @@ class Model:
         choice = self.decider.choose(*self._score(X, {}, np.arange(len(X)), {}))
         probable = self.card.rule or self.decider.has_probabilities
         return choice.chosen, choice.chances if probable else None
+
+    def _deciding(self, known: list[int], has_probabilities: bool, checks: Checks) -> Decider:
+        card = self.card
+        return self._decider(
+            labels=card.labels,
+            known=known,
+            has_probabilities=has_probabilities,
+            healthy=None if card.healthy is None else card.labels.index(card.healthy),
+            checks=checks,
+            pooling=card.pooling,
+            rule=card.rule,
+            recording_rule=card.recording_rule,
+        )
+
+    def _contributions(self, samples: Samples, places: Sequence[int]) -> pd.DataFrame:
+        from drivebench.shipping.explain import shapley_values
+
+        score, judged = partial(self._score, samples.X, samples.given), self.judge(samples)
+        return shapley_values(
+            self.card, self.pipeline, self.decider, samples, judged, score, places
+        )
 
     def _score(
         self, X: pd.DataFrame, given: Given, rows: np.ndarray, changes: Columns
@@ -220,7 +264,7 @@ class Model:
     ) -> dict[str, np.ndarray]:
         """A recording has the median novelty of its windows, and is unfamiliar if most are."""
         assert self.safeguards.detector
-        if self.card.on_signals and samples.lacks_speed:
+        if samples.lacks_speed:
             raise InputError("--novelty uses features that need the shaft's speed. Give --rpm.")
         novelty = self.safeguards.detector.score(samples.X)
         unfamiliar = (novelty > 1) | doubts.on_gaps
@@ -229,7 +273,7 @@ class Model:
             unfamiliar = np.array([unfamiliar[rows].mean() > 0.5 for rows in files], dtype=bool)
         return {"novelty": novelty, "unfamiliar": unfamiliar}
 
-    def _members(self, choice: Choice, level: float, pooled: bool) -> np.ndarray:
+    def _members(self, level: float, pooled: bool, choice: Choice) -> np.ndarray:
         sets, unit = self.safeguards.sets, "row"
         if pooled and self.safeguards.recording_sets:
             sets, unit = self.safeguards.recording_sets, "recording"
@@ -243,17 +287,10 @@ class Model:
         return sets.members(choice.shares, choice.chosen, level)
 
 
-def decider_of(card: Card, known: list[int], has_probabilities: bool, checks: Checks) -> Decider:
-    return (AlarmDecider if card.false_alarms else Decider)(
-        labels=card.labels,
-        known=known,
-        has_probabilities=has_probabilities,
-        healthy=None if card.healthy is None else card.labels.index(card.healthy),
-        checks=checks,
-        pooling=card.pooling,
-        rule=card.rule,
-        recording_rule=card.recording_rule,
-    )
+def model_class(role: Role) -> type[Model]:
+    """The others are imported on demand, as they need scikit-learn."""
+    kind: type[Model] = import_path(f"drivebench.shipping.{_CLASSES[role]}")
+    return kind
 
 
 def _warn(sentences: Iterable[str]) -> None:
@@ -267,4 +304,5 @@ def load_model(path: File, trust: Collection[str] = ()) -> Model:
     `trust` lists the import paths of your own classes and functions, if the model has any.
     """
     trust = [trust] if isinstance(trust, str) else trust
-    return Model(*archive.read(Path(path), trust), trust)
+    card, pipeline, safeguards = archive.read(Path(path), trust)
+    return model_class(role_of(card))(card, pipeline, safeguards, trust)

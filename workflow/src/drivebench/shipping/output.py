@@ -8,18 +8,14 @@ import pandas as pd
 from drivebench.core.errors import InputError
 from drivebench.core.words import counted, listed, quoted
 from drivebench.decide.plausible import Sets
-from drivebench.shipping.card import Card, Safeguards
+from drivebench.shipping.card import Safeguards
 from drivebench.shipping.samples import Samples
 
 OTHER_LENGTH = 2
 """A recording is of another length if it passes the range of training by this factor."""
 
 
-def check_wishes(
-    card: Card, safeguards: Safeguards, plausible: float | None, novelty: bool
-) -> None:
-    if card.false_alarms and (novelty or plausible is not None):
-        raise InputError("--plausible and --novelty are for classifiers. A detector gives `score`.")
+def check_wishes(safeguards: Safeguards, plausible: float | None, novelty: bool) -> None:
     again = "If it is from an earlier release, run the study again and export it again."
     if plausible is not None and not 0 < plausible < 1:
         raise InputError(

@@ -79,7 +79,7 @@ def _read_csv_as_predict_does(server: Any, model: Model) -> None:
             return usual(csv_input, schema)
         is_path = isinstance(csv_input, str)  # as `mlflow models predict` gives it
         body = _Csv(Path(csv_input).read_bytes() if is_path else csv_input.read().encode())
-        if (model.card.signal or model.card.false_alarms) and schema is None:
+        if not model.takes_only_columns and schema is None:
             return body
         with _as_bad_request(), body.saved() as source:
             return model.features(source)[model.columns]

@@ -18,7 +18,7 @@ from drivebench.decide.gaps import Columns
 from drivebench.decide.rule import Kind
 from drivebench.shipping import archive
 from drivebench.shipping.card import Card, Safeguards
-from drivebench.shipping.model import Model, decider_of, load_model
+from drivebench.shipping.model import Model, load_model
 
 GRAPH, OUTPUTS = "pipeline.onnx", "outputs.json"
 MOST_BYTES = 30_000_000
@@ -37,7 +37,7 @@ class QuickModel(Model):
         assert safeguards.checks
         outputs = json.loads(parts[OUTPUTS])
         self.card, self.safeguards, self._trust = card, safeguards, trust
-        self.decider = decider_of(card, outputs["known"], outputs["probable"], safeguards.checks)
+        self.decider = self._deciding(outputs["known"], outputs["probable"], safeguards.checks)
         names = [column.name for column in card.columns]
         self._scorer = Scorer(parts[GRAPH], names, {}, outputs["kind"])
         self._scorer.session.get_inputs()  # a damaged graph fails here, and not at its first use
@@ -53,15 +53,15 @@ class QuickModel(Model):
 def quick_parts(model: Model, X: pd.DataFrame, size: int) -> dict[str, bytes]:
     """What to add to the file of a model of recordings, if its graph gives the same answers."""
     card, decider = model.card, model.decider
-    is_plain = card.signal and not ("signals" in card.needs or card.false_alarms or card.referenced)
-    if not is_plain or size > MOST_BYTES or not all(map(find_spec, ("onnxmltools", "onnxruntime"))):
+    can_convert = all(map(find_spec, ("onnxmltools", "onnxruntime")))
+    if not card.signal or size > MOST_BYTES or not can_convert:
         return {}
     from drivebench.shipping.onnx.check import mixed_rows
     from drivebench.shipping.onnx.pipeline import build_for_program
 
     try:
         graph, kind = build_for_program(model, X)
-    except InputError:  # there is no converter for it
+    except InputError:  # it takes more than features, or there is no converter for it
         return {}
     outputs = {"known": decider.known, "probable": decider.has_probabilities, "kind": kind}
     parts = {GRAPH: graph.SerializeToString(), OUTPUTS: json.dumps(outputs).encode()}

@@ -17,6 +17,7 @@ from drivebench.core.names import FAMILIES
 from drivebench.core.signal import Signal
 from drivebench.core.survey import Series, Source
 from drivebench.core.words import counted, listed, quoted
+from drivebench.models.needs import columns_read
 from drivebench.shipping.arrays import as_recording
 from drivebench.shipping.card import Card
 from drivebench.signals.families import feature_table
@@ -78,8 +79,12 @@ def read_windows(
         yield NewRecording(source.name, row, windows, source.orders)
 
 
-def needed_signal(card: Card) -> Signal:
-    """The card's signal, but without the shaft's speed if no answer depends on that."""
+def needed_signal(card: Card, has_speed: bool = False) -> Signal:
+    """The card's signal, but without the shaft's speed if no answer depends on that.
+
+    The doubt and the novelty watch even the features that no answer depends on. If the user
+    `has_speed`, it is kept for their sake.
+    """
     signal = card.signal
     assert signal
     if "speed" in card.needs or not set(signal.features) <= set(FAMILIES):
@@ -87,7 +92,7 @@ def needed_signal(card: Card) -> Signal:
     families = [name for name in signal.features if name != "defects"]
     silence = np.zeros((1, len(signal.channels), signal.window))
     names, _ = feature_table(Windows(silence, signal.rate, signal.channels), families)
-    if "features" in card.needs and not set(card.used) <= set(names):
+    if not set(card.used if has_speed else columns_read(card.needs, card.used)) <= set(names):
         return signal
     return signal.model_copy(update={"rpm_from": None, "features": families})
 

@@ -19,7 +19,7 @@ from drivebench.decide.votes import Votes
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from drivebench.shipping.card import Card, Safeguards
-from drivebench.shipping.checks import checks_from_card, used_channels
+from drivebench.shipping.checks import checks_from_card
 from drivebench.shipping.seen import remembered
 
 MOST_FOLDS = 10
@@ -118,7 +118,7 @@ def _quietest(card: Card, signals: np.ndarray) -> dict[str, float]:
     levels = dict(zip(card.signal.channels, levels_of(signals).T, strict=True))
     return {
         name: float(levels[name][levels[name] > 0].min())
-        for name in used_channels(card)
+        for name in card.used_channels
         if np.mean(levels[name] == 0) < USUAL
     }
 

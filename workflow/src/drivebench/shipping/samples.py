@@ -17,6 +17,7 @@ from drivebench.core.info import Feature
 from drivebench.core.survey import Source
 from drivebench.core.words import listed, quoted
 from drivebench.decide.doubt import is_another_rig, levels_of, levels_on_another_rig
+from drivebench.models.needs import ROWS, lacking
 from drivebench.shipping.card import Card
 from drivebench.sources.recordings.folder import fields_of
 from drivebench.sources.tables import Keys, Sheet, match, read_rows
@@ -50,6 +51,8 @@ class Samples:
     """Why those have none."""
     lacks_speed: bool = False
     """Whether the features that need the speed were left out, as the classifier takes none."""
+    measured: pd.DataFrame | None = None
+    """`X` as it was read, if a healthy reference has since been subtracted."""
 
     def files(self) -> list[np.ndarray]:
         """The positions of each recording's samples, or else of them all."""
@@ -85,8 +88,8 @@ def read_samples(
         if recording:
             raise InputError("--recording is for tables: each raw file is one recording.")
         return _from_recordings(card, source, keep, trust, options)
-    if "signals" in card.needs:
-        raise InputError(f"{card.classifier} takes raw recordings, and not their features.")
+    if absent := lacking(card.needs, ROWS):
+        raise InputError(f"{card.classifier} takes {absent}, and not their features.")
     if unused := [name for name in options if name in RAW_OPTIONS]:
         raise InputError(f"--{unused[0]} is for raw recordings, and this is a table.")
     if isinstance(source, np.ndarray):
@@ -161,8 +164,7 @@ def _from_recordings(
     from drivebench.shipping.raw_files import needed_signal, read_windows
 
     assert card.signal
-    # A classifier of signals needs no speed, but with it the doubt and the novelty see more.
-    signal = card.signal if card.on_signals and "rpm" in options else needed_signal(card)
+    signal = needed_signal(card, has_speed="rpm" in options)
     rows: dict[str, dict[str, str]] = {}
     said, unusable, tables, parts = [], {}, [], []
     for new in read_windows(signal, raw, trust, **options):
@@ -181,16 +183,10 @@ def _from_recordings(
         stated = new.orders if options.keys() & {"orders", "bearing"} else {}
         if is_another_rig(signal, windows.facts.rate, stated):
             levels = levels_on_another_rig(levels, dict(windows.X.items()))
-        parts.append(
-            {
-                "recordings": np.full(count, name, dtype=object),
-                "starts": windows.starts,
-                "speed": np.full(count, windows.facts.rpm, dtype=float),
-                "levels": levels,
-            }
-        )
-        if "signals" in card.needs:
-            parts[-1]["signals"] = windows.signals
+        offers = {"speed": np.full(count, windows.facts.rpm, float), "signals": windows.signals}
+        asked = {need: values for need, values in offers.items() if need in card.needs}
+        recordings = np.full(count, name, dtype=object)
+        parts.append({"recordings": recordings, "starts": windows.starts, "levels": levels} | asked)
     if not parts:
         raise InputError("\n".join(["No recording can be used.", *said]))
     given: dict[str, Any] = {key: np.concatenate([each[key] for each in parts]) for key in parts[0]}
@@ -209,16 +205,16 @@ def _from_recordings(
         levels=dict(zip(signal.channels, levels.T, strict=True)),
         listed=by_recording,
         unusable=unusable,
-        lacks_speed=signal.rpm_from != card.signal.rpm_from,
+        lacks_speed=not set(card.used) <= set(tables[0]),
     )
 
 
 def _matched(
     card: Card, table: Path | pd.DataFrame, reading: Reading
 ) -> tuple[Sheet, pd.DataFrame]:
-    # Markers such as -9999 are sought only where the card describes an instrument's own values.
-    measured = [] if card.signal or card.referenced else card.columns
-    quantiles = {each.name: each.quantiles for each in measured if each.quantiles}
+    # Markers such as -9999 are sought among an instrument's own values, not in a signal's features.
+    known = {each.name: each.quantiles for each in card.columns if each.quantiles} | card.readings
+    quantiles = {} if card.signal else known
 
     def read(features: list[Feature]) -> tuple[Sheet, pd.DataFrame]:
         sheet = read_rows(table, features, reading)

@@ -67,10 +67,10 @@ class Decider:
     def pool(
         self, choice: Choice, doubts: Doubts, files: list[np.ndarray]
     ) -> tuple[Choice, Doubts]:
-        """One verdict for each recording. Windows that give no answer have no vote."""
+        """One verdict for each recording."""
         if not files:
             return choice, doubts
-        voters = [rows if doubts.void[rows].all() else rows[~doubts.void[rows]] for rows in files]
+        voters = doubts.voters(files)
         rows, owners = np.concatenate(voters), np.arange(len(files)).repeat(list(map(len, voters)))
         shares = self.pooling.pool(choice.shares[rows], owners)
         if self.recording_rule:
@@ -80,6 +80,22 @@ class Decider:
         rule = self.recording_rule or self.rule
         chosen = rule.choose(chances) if rule else chances.argmax(axis=1)
         return Choice(chosen, chances, shares), doubts.pooled(files)
+
+    def answers(
+        self,
+        choice: Choice,
+        doubts: Doubts,
+        files: list[np.ndarray] | None,
+        plausible: Callable[[Choice], np.ndarray] | None = None,
+        more: Columns | None = None,
+    ) -> dict[str, np.ndarray]:
+        """The columns that `predict` prints: for each of the `files`, or else for each sample."""
+        more = dict(more or {})
+        if files is not None:
+            choice, doubts = self.pool(choice, doubts, files)
+            more["windows"] = np.array([len(rows) for rows in files], dtype=int)
+        members = plausible(choice) if plausible else None
+        return self.table(choice, doubts, members) | more | {"doubt": doubts.reasons}
 
     def withheld(self, choice: Choice, doubts: Doubts) -> np.ndarray:
         """A healthy answer in doubt is withheld, while an alarm in doubt stands."""

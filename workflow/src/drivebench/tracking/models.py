@@ -52,7 +52,7 @@ def _log(
 ) -> str:
     from mlflow.entities import LoggedModelOutput, Metric
 
-    card, source = exported.card, run.info
+    card, source = exported.model.card, run.info
     name = re.sub(r"[/:.%\"']", "_", exported.file.stem)  # MLflow refuses these signs
     content = source.run_id + name + card.model_dump_json(exclude={"created", "results"})
     key = hashlib.sha256(content.encode()).hexdigest()[:16]
@@ -93,16 +93,14 @@ def _save(exported: Exported, scratch: Path) -> Path:
     from mlflow.models import ModelSignature
     from mlflow.types.schema import AnyType, ColSpec, ParamSchema, ParamSpec, Schema
 
-    card, folder, wheel = exported.card, scratch / "model", f"wheels/{wheel_name()}"
+    card, folder, wheel = exported.model.card, scratch / "model", f"wheels/{wheel_name()}"
     # The model converts values as `predict` does. MLflow would refuse whole numbers in a column of
     # type double, and numbered categories in one of type string.
-    inputs = Schema([ColSpec(AnyType(), name) for name in card.used])
+    columns = Schema([ColSpec(AnyType(), name) for name in card.used])
     params = [ParamSpec("probabilities", "boolean", False)]
-    if card.false_alarms and card.groups:
-        inputs = None  # which would drop the column that names the machine
+    if exported.model.machine_column:
         params.append(ParamSpec("machine", "string", ""))
     if card.signal:
-        inputs = None  # raw samples or their features
         params += [ParamSpec(name, "double", 0.0) for name in ("rate", "rpm")]
         params += [ParamSpec(name, "string", "") for name in ("orders", "bearing", "channels")]
         params += [ParamSpec("windows", "boolean", False)]
@@ -111,11 +109,11 @@ def _save(exported: Exported, scratch: Path) -> Path:
         loader_module="drivebench.shipping.pyfunc",
         data_path=str(shutil.copyfile(exported.file, scratch / "model.drivebench")),
         signature=ModelSignature(
-            inputs=inputs,
+            inputs=columns if exported.model.takes_only_columns else None,  # MLflow drops others
             outputs=Schema([ColSpec("string", "prediction")]),
             params=ParamSchema(params),
         ),
-        model_config={"trust": exported.foreign},
+        model_config={"trust": list(exported.foreign)},
         metadata={"columns": card.used},
         pip_requirements=[wheel, *_pins(card.versions)],
     )

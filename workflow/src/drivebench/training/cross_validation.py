@@ -10,13 +10,13 @@ import pandas as pd
 
 from drivebench.core.recipe import Method, Recipe
 from drivebench.models.contract import offered
+from drivebench.models.reference import seen_by
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from drivebench.records.outcome import CellResult, FeatureRanking, FoldOutcome, Outcome
 from drivebench.training.answers import answer
 from drivebench.training.fit import fit, rank_columns
 from drivebench.training.guard import Guard
-from drivebench.training.reference import seen_by
 
 TRAINING_SAMPLE = 2000
 """Training accuracy is measured on this many rows: on all, it would cost four test folds."""
@@ -62,23 +62,20 @@ def _test(
 ) -> tuple[FoldOutcome, pd.DataFrame] | Outcome:
     if ranking and ranking.status != "ok":
         return ranking.passed_on("Feature selection")
-    if recipe.referenced:
-        data = seen_by(recipe, data, data.X.iloc[fold.train])
+    data = seen_by(recipe, data, data.X, fold.train)
     fitted = fit(recipe, data.take(fold.train), ranking, has_gaps(data))
     outcome, test = fitted.outcome, data.take(fold.test)
 
     answers = answer(fitted.pipeline, test.X, len(data.info.classes), offered(test))
     outcome.predict_seconds = answers.seconds
-    table = pd.DataFrame({"row": data.X.index[fold.test], "truth": data.y[fold.test]})
-    table["prediction"] = answers.prediction
-    if recipe.threshold and answers.values is not None:
-        table["score"] = answers.values[:, fitted.pipeline.classes_[1]]
-    elif len(data.info.classes) == 2:
-        both = len(fitted.pipeline.classes_) == 2
-        table["score"] = answers.values[:, 1] if both and answers.values is not None else np.nan
-    if answers.values is not None and not recipe.threshold:
-        table = table.join(pd.DataFrame(answers.values).add_prefix(f"{answers.kind}_"))
-
+    table = pd.DataFrame(
+        {
+            "row": data.X.index[fold.test],
+            "truth": data.y[fold.test],
+            "prediction": answers.prediction,
+            **fitted.pipeline[-1].recorded(answers.kind, answers.values, len(data.info.classes)),
+        }
+    )
     seen = np.random.default_rng(recipe.seed).permutation(fold.train)[:TRAINING_SAMPLE]
     outcome.train_accuracy = float(np.mean(fitted.predict(data.take(seen)) == data.y[seen]))
     with suppress(pickle.PicklingError, TypeError, AttributeError):  # a user's model may refuse

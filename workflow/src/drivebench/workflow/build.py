@@ -11,14 +11,15 @@ from drivebench.core.info import Notice
 from drivebench.core.plan import AnalysisJob, CellJob, DatasetJobs, Job, RankJob, SplitJob
 from drivebench.core.recipe import Cell, Method
 from drivebench.core.stakes import stakes_of
-from drivebench.models.contract import lacking
+from drivebench.models.contract import available
+from drivebench.models.cost import START_SECONDS, Size
+from drivebench.models.needs import lacking, shares_ranking
 from drivebench.models.pipeline import needs_of
 from drivebench.records.dataset import Dataset
 from drivebench.records.results import FORMAT_VERSION
 from drivebench.training.splits import make_folds
 from drivebench.workflow import cells, methods
 from drivebench.workflow import fingerprint as marks
-from drivebench.workflow.cost import START_SECONDS, Size
 from drivebench.workflow.validate import check_class_weights
 
 _TRAINING = "drivebench.training.cross_validation"
@@ -120,14 +121,13 @@ class Planner:
         recipe, split = methods.recipe(self.config, cell, self.metric), self._split(cell.protocol)
         check_class_weights(recipe, self.info)
         recipe.needs = needs_of(recipe)
-        if absent := lacking(recipe.needs, self.info):
+        if absent := lacking(recipe.needs, available(self.info)):
             problem = f"{cell.classifier} learns from {absent}, and {self.name} has none."
             raise refusal("classifiers", problem)
         if "healthy" in recipe.needs:
             place = stakes_of(self.config, self.info).healthy
             recipe.healthy = None if place is None else list(self.info.classes)[place]
-        shared = recipe.keep and not recipe.referenced  # other values need a ranking of their own
-        ranking = self._ranking(split, recipe.selector).file if shared else None
+        ranking = self._ranking(split, recipe.selector).file if shares_ranking(recipe) else None
         code = self._code(_TRAINING, recipe)
         return CellJob(
             file=self.file("cells", "-".join(cell), split.fingerprint, recipe, code),

@@ -13,7 +13,8 @@ from drivebench.core.names import BASELINE, REFERENCED, TUNED
 from drivebench.core.plan import CellJob
 from drivebench.core.recipe import Cell
 from drivebench.models.build import build
-from drivebench.models.contract import lacking, needs
+from drivebench.models.contract import available, needs
+from drivebench.models.needs import ROWS, columns_read, lacking
 from drivebench.models.pipeline import as_it_runs
 from drivebench.training.protocols import PROTOCOLS
 from drivebench.workflow.methods import BY, classifier, protocol
@@ -56,6 +57,7 @@ def deciding_protocol(config: Config, protocols: list[str], time: str | None) ->
 
 def choose_cells(config: Config, protocols: list[str], info: DatasetInfo) -> list[Cell]:
     cells, needs_of = [], cache(lambda name: needs(build(classifier(config, name), seed=0)))
+    offered, features = available(info), [feature.name for feature in info.features]
     for grid in (MoreCells(), *config.extra_cells):
         for *steps, name in product(
             grid.protocols or protocols,
@@ -63,11 +65,15 @@ def choose_cells(config: Config, protocols: list[str], info: DatasetInfo) -> lis
             grid.selectors or config.selectors,
             grid.classifiers or config.classifiers,
         ):
-            if lacking(needs_of(name), info) and len(config.datasets) > 1:
+            if lacking(needs_of(name), offered) and len(config.datasets) > 1:
                 continue  # it is there for another dataset
             cell = as_it_runs(Cell._make([*steps, name]), needs_of(name))
             names = [name, name + TUNED] if name in config.tuning.classifiers else [name]
-            if config.reference_share and name != BASELINE and "features" in needs_of(name):
+            if (
+                config.reference_share
+                and name != BASELINE
+                and columns_read(needs_of(name), features)
+            ):
                 names += [each + REFERENCED for each in names]
             cells += [cell._replace(classifier=each) for each in names]
     if config.detect:
@@ -101,7 +107,7 @@ def subjects(
         for name in dict.fromkeys(job.cell.classifier for job in models):
             own = [job for job in models if job.cell.classifier == name]
             recipe = own[0].recipe
-            general = not analysis.only and "signals" not in recipe.needs
+            general = not analysis.only and not lacking(recipe.needs, ROWS)
             if general or recipe.classifier.base in analysis.only:
                 yield name, own
 

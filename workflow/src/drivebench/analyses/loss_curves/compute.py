@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from drivebench.analyses.subject import Subject
+from drivebench.models.needs import ROWS, lacking
 from drivebench.records.dataset import Dataset
 from drivebench.training.fit import Fitted
 
@@ -28,7 +29,7 @@ def loss_curves(subject: Subject) -> pd.DataFrame:
     # One-vs-one and one-vs-rest are many models, each with a loss of its own.
     if fold is None or classifier.params.get("multiclass"):
         return pd.DataFrame()
-    if "signals" in subject.recipe.needs:
+    if lacking(subject.recipe.needs, ROWS):
         return _stored(subject.result.folds[fold].losses)
     fitted = subject.fit(fold)
     model, train = fitted.estimator, _inputs(fitted, subject.train(fold))

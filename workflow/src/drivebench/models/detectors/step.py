@@ -24,3 +24,7 @@ class Alarms(Relabelled):
             raise ValueError("A detector must not be trained on faulty samples.")
         self.estimator_ = call(clone(self.estimator), "fit", X, given)
         return self
+
+    def recorded(self, kind: str, values: np.ndarray | None, classes: int) -> dict[str, Any]:
+        assert values is not None
+        return {"score": values[:, self.classes_[1]]}

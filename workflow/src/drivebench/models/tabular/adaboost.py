@@ -49,3 +49,6 @@ class AdaBoostedTrees(ProbabilisticClassifier):
     def staged_predict_proba(self, X: Any) -> Iterator[np.ndarray]:
         X = self._new_rows(X)
         return self.ensemble_.staged_predict_proba(X)
+
+    def in_library_form(self) -> AdaBoostClassifier:
+        return self.ensemble_

@@ -70,3 +70,6 @@ class DefectRule(ClassifierMixin, BaseEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         return np.asarray(self.linear_.predict(X))
+
+    def in_library_form(self) -> LogisticRegression:
+        return self.linear_

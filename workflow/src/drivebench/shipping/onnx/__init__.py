@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from drivebench.core.errors import InputError
 from drivebench.core.files import write_bytes
-from drivebench.core.recipe import Recipe
 from drivebench.core.words import counted, quoted
 
 if TYPE_CHECKING:
@@ -24,18 +23,8 @@ MOST_DIFFERENT = 0.01
 _ROUNDING = "The usual cause is that the file's float32 input holds only seven digits."
 
 
-def require_onnx(file: Path, recipe: Recipe) -> None:
+def require_onnx(file: Path) -> None:
     """Refuse, before anything trains, a file that could not be written."""
-    if recipe.referenced:
-        raise InputError(
-            f"{file.name} cannot hold {recipe.classifier.name} with a healthy reference, which "
-            "needs `predict --reference`. Choose another --classifier, or export a .model file."
-        )
-    if recipe.threshold and file.suffix.lower() == ".onnx":
-        raise InputError(
-            f"{recipe.classifier.name} has a baseline for each machine, which an ONNX file cannot "
-            "hold. Export it to a name that ends in .pyz or .model."
-        )
     if not all(map(find_spec, ("onnx", "onnxmltools", "onnxruntime", "skl2onnx"))):
         raise InputError(
             f"{file.name} needs the extra `onnx`. In the clone, run: pip install '.[onnx]'"

@@ -12,7 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from drivebench.shipping.model import Model
 from drivebench.shipping.onnx import runtime
 from drivebench.shipping.onnx.pipeline import UNSEEN
-from drivebench.shipping.program import scorers
+from drivebench.shipping.onnx.session import session
 
 ROWS, BATCH, TIMED_ROWS = 1000, 100, 25
 ODD_CELLS = 0.02
@@ -35,10 +35,10 @@ def check(converted: ModelProto, model: Model, X: pd.DataFrame) -> Checked:
     """On training rows, which a model may know by heart, and on new mixtures of their values."""
     known = X.sample(min(ROWS, len(X)), random_state=0)
     rows = pd.concat([known, mixed_rows(X)], ignore_index=True)
-    session = scorers.session(converted.SerializeToString())
+    running = session(converted.SerializeToString())
     positions, expected = model.decide(rows)
     batches = [rows.iloc[start : start + BATCH] for start in range(0, len(rows), BATCH)]
-    outputs = [session.run(None, runtime.feed(model.card, batch)) for batch in batches]
+    outputs = [running.run(None, runtime.feed(model.card, batch)) for batch in batches]
     labels, *chances = map(np.concatenate, zip(*outputs, strict=True))
     same = labels == np.array(model.card.labels)[positions]
     if chances:
@@ -46,7 +46,7 @@ def check(converted: ModelProto, model: Model, X: pd.DataFrame) -> Checked:
     seconds = []
     for place in range(min(TIMED_ROWS, len(rows))):
         inputs, start = runtime.feed(model.card, rows.iloc[[place]]), perf_counter()
-        session.run(None, inputs)
+        running.run(None, inputs)
         seconds.append(perf_counter() - start)
     return Checked(len(rows), int((~same).sum()), _tied(model, rows[~same]), median(seconds))
 

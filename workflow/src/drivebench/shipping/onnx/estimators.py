@@ -16,10 +16,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
-from drivebench.models.tabular.adaboost import AdaBoostedTrees
-from drivebench.models.tabular.defect_rule import DefectRule
 from drivebench.shipping.onnx.graph import OPSETS
-from drivebench.shipping.program.scorers import session
+from drivebench.shipping.onnx.session import session
 
 skl2onnx.update_registered_converter(
     XGBClassifier,
@@ -60,10 +58,8 @@ def _convert(estimator: Any, width: int, precision: type) -> ModelProto:
 
 def _as_the_library_has_it(estimator: Any) -> Any:
     """Converters go by the exact class, and ours only train the library's models another way."""
-    if isinstance(estimator, AdaBoostedTrees):
-        return estimator.ensemble_
-    if isinstance(estimator, DefectRule):
-        return estimator.linear_
+    if hasattr(estimator, "in_library_form"):
+        return estimator.in_library_form()
     plain = copy(estimator)
     if type(plain).__module__.startswith("drivebench.models.fast."):
         plain.__class__ = type(plain).__base__

@@ -1,6 +1,7 @@
 """The whole model as one graph: gaps and categories, each fitted step, then the decision rule."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,14 @@ from drivebench.core.errors import InputError
 from drivebench.core.words import quoted
 from drivebench.decide.rule import Kind
 from drivebench.models.auto.blend import Auto
+from drivebench.models.needs import ROWS, lacking
 from drivebench.shipping.model import Model
 from drivebench.shipping.onnx import auto, runtime
 from drivebench.shipping.onnx.estimators import convert
 from drivebench.shipping.onnx.graph import Graph
 from drivebench.shipping.onnx.quantiles import ranks
+from drivebench.shipping.onnx.session import session
 from drivebench.shipping.onnx.thresholds import align
-from drivebench.shipping.program.scorers import session
 from drivebench.sources.tables import markers
 from drivebench.sources.tables.labels import spellings
 from drivebench.training.answers import answer
@@ -27,6 +29,8 @@ from drivebench.training.answers import answer
 DOUBLE, FLOAT, STRING = TensorProto.DOUBLE, TensorProto.FLOAT, TensorProto.STRING
 UNSEEN = "a category that training never saw"
 TIE = 5e-6
+_OWN_GRAPHS: dict[type, Callable[..., str]] = {Auto: auto.probabilities}
+"""What gives the probabilities of a classifier that no library converts."""
 
 
 def build(model: Model, X: pd.DataFrame) -> ModelProto:
@@ -46,14 +50,8 @@ def build(model: Model, X: pd.DataFrame) -> ModelProto:
 
 
 def build_for_program(model: Model, X: pd.DataFrame) -> tuple[ModelProto, Kind]:
-    """In float64, up to what `training.answers.answer` gives, and the kind of those values.
-
-    A detector's graph ends with its prepared columns.
-    """
+    """In float64, up to what `training.answers.answer` gives, and the kind of those values."""
     graph = Graph(np.float64)
-    if model.card.false_alarms:
-        tensor = graph.add("Cast", _prepared(graph, model, X)[0], to=DOUBLE)
-        return graph.model({"columns": (tensor, DOUBLE, None)}), "decision"
     position, scores = _classified(graph, model, X)
     outputs: dict[str, Any] = {"position": (position, TensorProto.INT64, None)}
     found = answer(model.pipeline, X[:2], len(model.card.labels))
@@ -62,13 +60,20 @@ def build_for_program(model: Model, X: pd.DataFrame) -> tuple[ModelProto, Kind]:
     return graph.model(outputs), found.kind
 
 
+def build_preparation(model: Model, X: pd.DataFrame) -> ModelProto:
+    """In float64, up to the columns that reach the last step."""
+    graph = Graph(np.float64)
+    tensor = graph.add("Cast", _prepared(graph, model, X)[0], to=DOUBLE)
+    return graph.model({"columns": (tensor, DOUBLE, None)})
+
+
 def _prepared(graph: Graph, model: Model, X: pd.DataFrame) -> tuple[str, np.ndarray]:
     """What reaches the classifier: as a tensor, and for the training rows."""
     card, pipeline = model.card, model.pipeline
-    if "signals" in card.needs:
+    if absent := lacking(card.needs, ROWS):
         raise InputError(
             f"The classifier {card.classifier} cannot be written as ONNX or as a program: it "
-            "takes raw signals. Choose another with --classifier."
+            f"takes {absent}. Choose another with --classifier."
         )
     tensor = graph.add("Concat", *_numbers(graph, model), *_categories(graph, model), axis=1)
     exact = pipeline["prepare"].transform(X)
@@ -87,8 +92,8 @@ def _prepared(graph: Graph, model: Model, X: pd.DataFrame) -> tuple[str, np.ndar
 def _classified(graph: Graph, model: Model, X: pd.DataFrame) -> tuple[str, str]:
     """Each row's position in the labels, and its scores for the classes that training had."""
     (tensor, exact), card, final = _prepared(graph, model, X), model.card, model.pipeline[-1]
-    if isinstance(final.estimator_, Auto):
-        code, scores = "", auto.probabilities(graph, final.estimator_, tensor)
+    if own := _OWN_GRAPHS.get(type(final.estimator_)):
+        code, scores = "", own(graph, final.estimator_, tensor)
     else:
         piece = converted(f"classifier {card.classifier}", final.estimator_, exact.shape[1])
         if graph.precision is np.float32:

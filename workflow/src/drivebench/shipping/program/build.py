@@ -9,6 +9,7 @@ import subprocess
 import sys
 import warnings
 from dataclasses import replace
+from functools import singledispatch
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
@@ -24,6 +25,7 @@ from drivebench.core.words import counted, listed
 from drivebench.models.detectors.strangeness import Baseline, Distance
 from drivebench.records.dataset import Dataset
 from drivebench.shipping.card import Card
+from drivebench.shipping.detector import DetectorModel
 from drivebench.shipping.model import Model
 from drivebench.shipping.onnx import PROGRAM_MARK, pipeline, runtime
 from drivebench.shipping.onnx.check import TOLERANCE, mixed_rows
@@ -45,6 +47,7 @@ _CARRIED = {
     "models/detectors": "strangeness",
     "decide": "alarms doubt gaps pooling ranges rule sensors",
     "shipping": "alarms printing verdicts",
+    "shipping/onnx": "session",
     "shipping/program": "command files runner scorers",
 }
 """The modules that a program holds, by folder. It gets empty `__init__` files."""
@@ -63,10 +66,11 @@ _ENTRIES = {
 
 def export_program(model: Model, data: Dataset, file: Path) -> list[str]:
     """Write the model that was trained on `data`, and describe the file."""
-    packed = _pack(_program(model, data.X))
+    program = _program(model, data.X)
+    packed = _pack(program)
     with TemporaryDirectory() as scratch:
         (trial := Path(scratch, "trial.pyz")).write_bytes(packed)
-        count = _check(trial, model, data)
+        count = _check(trial, model, data, next(iter(program.machines), None))
     write_bytes(file, packed)
     return [
         f"Checked: the program answers as the model does on {count} that it was not fitted to.",
@@ -96,32 +100,31 @@ def _program(model: Model, X: pd.DataFrame) -> Program:
         {column.name: column.quantiles for column in used if column.kind == "numeric"},
         {name: {each: spellings([each]) for each in known} for name, known in texts.items()},
         tuple(card.missing),
-        next(iter(card.groups), None) if card.false_alarms else None,
+        model.machine_column,
         {name: spellings([name]) for name in getattr(scorer, "baselines", ())},
     )
 
 
+@singledispatch
 def _scorer(model: Model, X: pd.DataFrame) -> Scorer:
-    card, final = model.card, model.pipeline[-1]
     graph, kind = pipeline.build_for_program(model, X)
-    parts = (
-        graph.SerializeToString(),
-        runtime.numeric_columns(card),
-        runtime.text_inputs(card),
-        kind,
-    )
-    if not card.false_alarms:
-        return Scorer(*parts)
+    inputs = runtime.numeric_columns(model.card), runtime.text_inputs(model.card)
+    return Scorer(graph.SerializeToString(), *inputs, kind)
 
+
+@_scorer.register
+def _detectors(model: DetectorModel, X: pd.DataFrame) -> Scorer:
     def converted(baseline: Baseline) -> Baseline:
-        if isinstance(own := baseline.detector, Distance):
+        if isinstance(own := baseline.detector, Distance):  # plain arrays already
             return baseline
-        piece = pipeline.converted(f"classifier {card.classifier}", own, own.n_features_in_)
+        piece = pipeline.converted(f"classifier {model.card.classifier}", own, own.n_features_in_)
         offset = float(np.squeeze(own.offset_))
         return replace(baseline, detector=ConvertedDetector(piece.SerializeToString(), offset))
 
-    baselines = {name: converted(each) for name, each in final.estimator_.baselines_.items()}
-    return Detectors(*parts, baselines, final.classes_.tolist())
+    graph = pipeline.build_preparation(model, X).SerializeToString()
+    inputs = runtime.numeric_columns(model.card), runtime.text_inputs(model.card)
+    baselines = {name: converted(each) for name, each in model.baselines.items()}
+    return Detectors(graph, *inputs, "decision", baselines, model.decider.known)
 
 
 def _pack(program: Program) -> bytes:
@@ -146,11 +149,11 @@ def _pack(program: Program) -> bytes:
     return packed.getvalue()
 
 
-def _check(program: Path, model: Model, data: Dataset) -> str:
+def _check(program: Path, model: Model, data: Dataset, machine: str | None) -> str:
     """Run the program as its user would. It gives the samples that were tried, in words."""
     card, given = model.card, dict[str, Any]()
-    if card.false_alarms and card.groups:
-        given["machine"] = next(iter(model.pipeline[-1].estimator_.baselines_))
+    if model.machine_column:
+        given["machine"] = machine
     if card.signal:
         files = _new_recordings(card, data, program.parent)
         given["rate"] = card.signal.rate

@@ -6,7 +6,9 @@ It reads WAV, NumPy and plain CSV files, and prints what `drivebench predict` pr
 import argparse
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,13 @@ from drivebench.shipping.program.runner import Answer, Program
 from drivebench.sources.recordings import units
 from drivebench.sources.recordings.channels import are_unnamed, fitting
 from drivebench.sources.recordings.clock import read_clock
-from drivebench.sources.recordings.rate import settle_rate, stored_rate
+from drivebench.sources.recordings.rate import (
+    Stored,
+    corrects_headers,
+    likeliest,
+    settle_rate,
+    stored_rate,
+)
 
 
 def main(model: Program) -> int:
@@ -32,7 +40,10 @@ def main(model: Program) -> int:
     if model.signal and model.signal.defects and model.signal.orders and not args.orders:
         used = written(model.signal.orders)
         warnings.warn(f"The defect orders of training were used: {used}.", stacklevel=1)
-    answers = _recording if model.signal else _table
+    answers: Callable[..., list[Answer]] = _table
+    if model.signal:
+        corrects = bool(args.rate) and corrects_headers(_headers(args.files), args.rate)
+        answers = partial(_recording, corrects=corrects)
     for file in args.files:
         try:
             for answer in answers(model, file, args):
@@ -87,19 +98,18 @@ def _table(model: Program, file: Path, args: argparse.Namespace) -> list[Answer]
     return model.predict_table(read_csv(file), args.machine)
 
 
-def _recording(model: Program, file: Path, args: argparse.Namespace) -> Iterator[Answer]:
+def _recording(
+    model: Program, file: Path, args: argparse.Namespace, corrects: bool
+) -> list[Answer]:
     signal, found = model.signal, read_file(file)
-    numbers = {name: float(v) for name, v in found.items() if not getattr(v, "ndim", 1)}
-    signals = {name: values for name, values in found.items() if name not in numbers}
+    signals = {name: values for name, values in found.items() if getattr(values, "ndim", 1)}
     arrays = [(name, v) for name, v in signals.items() if isinstance(v, np.ndarray) and len(v)]
     clocks = {name: read_clock(name, v, units.split(name)[1]) for name, v in arrays}
     clock = next(filter(None, clocks.values()), None)
     if clock and len(clock.jumps):
         raise InputError("Its times jump. `drivebench predict` reads files with lost samples.")
-    # A column that repeats one number states it, as a single number does.
-    numbers |= {name: float(v[0]) for name, v in arrays if v[0] == v[-1] and np.ptp(v) == 0}
-    stated = next(filter(None, (stored_rate(*each) for each in numbers.items())), None)
-    rate = settle_rate(args.rate, None, stated, clock)
+    numbers = _numbers(found)
+    rate = settle_rate(args.rate if corrects else None, args.rate, _stored(numbers), clock)
     if rate.conflict:
         warnings.warn(f"{file}: {rate.conflict}", stacklevel=1)
     speeds = fitting(signal.rpm_from, numbers) if isinstance(signal.rpm_from, str) else []
@@ -108,17 +118,31 @@ def _recording(model: Program, file: Path, args: argparse.Namespace) -> Iterator
 
     patterns = args.channels.split(",") if args.channels else signal.patterns
     names = _pick([name for name in signals if not clocks.get(name)], patterns)
-    factors = list(map(_factor, names, signal.units or [""] * len(names)))
+    wanted = zip(names, signal.units or [""] * len(names), strict=True)
+    factors = [units.factor(name, units.split(name)[1], unit) for name, unit in wanted]
     blocks = (
         np.column_stack([signals[name][start : start + BLOCK] for name in names]) * factors
         for start in range(0, min(len(signals[name]) for name in names), BLOCK)
     )
     given: dict[str, Any] = {"rpm": rpm, "orders": args.orders, "machine": args.machine}
-    if args.windows:
-        answers = model.stream(blocks, rate.hertz, **given)
-    else:
-        answers = iter([model.verdict(blocks, rate.hertz, **given)])
-    return ({"recording": str(file)} | answer for answer in answers)
+    answers = model.recording(blocks, rate.hertz, args.windows, **given)
+    return [{"recording": str(file)} | answer for answer in answers]
+
+
+def _numbers(found: dict[str, Any]) -> dict[str, float]:
+    """A column that repeats one number states it, as a single number does."""
+    arrays = {k: np.atleast_1d(v) for k, v in found.items() if isinstance(v, np.ndarray) and v.size}
+    return {name: float(v[0]) for name, v in arrays.items() if v[0] == v[-1] and np.ptp(v) == 0}
+
+
+def _stored(numbers: dict[str, float]) -> Stored | None:
+    return likeliest(filter(None, map(stored_rate, numbers, numbers.values())))
+
+
+def _headers(files: list[Path]) -> Iterator[list[Stored | None]]:
+    for file in files:
+        with suppress(InputError, OSError):  # reading it for its samples names the cause
+            yield [_stored(_numbers(read_file(file)))]
 
 
 def _pick(names: list[str], patterns: list[str]) -> list[str]:
@@ -131,11 +155,3 @@ def _pick(names: list[str], patterns: list[str]) -> list[str]:
         f"The model takes {listed(map(quoted, patterns), 20)}. Choose with --channels from "
         f"{listed(map(quoted, names), 20)}."
     )
-
-
-def _factor(name: str, wanted: str) -> float:
-    """What brings a channel from the unit in its name to that of training."""
-    own, other = units.known(units.split(name)[1]), units.known(wanted)
-    if own and other and own.base != other.base:
-        raise InputError(f"{quoted(name)} cannot be converted to {wanted}.")
-    return own.size / other.size if own and other else 1

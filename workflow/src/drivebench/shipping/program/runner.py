@@ -44,27 +44,33 @@ class Program:
 
         `given` may hold `rpm`, `orders` and `machine`.
         """
-        return self.verdict([samples], rate, **given)
+        return self.recording([samples], rate, **given)[0]
 
-    def verdict(self, blocks: Iterable[Any], rate: float | None = None, **given: Any) -> Answer:
-        """The same for a recording that comes in blocks."""
+    def recording(
+        self, blocks: Iterable[Any], rate: float | None = None, windows: bool = False, **given: Any
+    ) -> list[Answer]:
+        """The same for a recording that comes in blocks, or an answer for each of its `windows`."""
         machine = given.pop("machine", None)
-        found = [self._columns(batch) for batch in self._batches(blocks, rate, **given)]
-        columns, levels = (_joined(parts) for parts in zip(*found, strict=True))
+        found = [_measured(batch) for batch in self._batches(blocks, rate, **given)]
+        starts, features, parts = zip(*found, strict=True)
+        columns = {name: np.concatenate([own[name] for own in features]) for name in features[0]}
+        levels = np.concatenate(parts)
         if is_another_rig(self.signal, rate, given.get("orders") or {}):
-            own = levels_on_another_rig(np.array(list(levels.values())), columns)
-            levels = dict(zip(levels, own, strict=True))
-        return self._answers(columns, levels, machine, pooled=True)[0]
+            levels = levels_on_another_rig(levels, columns)
+        answers = self._answers(columns, machine, levels, pooled=not windows)
+        return _placed(np.concatenate(starts), answers) if windows else answers
 
     def stream(
         self, blocks: Iterable[Any], rate: float | None = None, **given: Any
     ) -> Iterator[Answer]:
         """An answer for each window, as soon as the blocks hold it. They may have any size."""
         machine = given.pop("machine", None)
-        for batch in self._batches(blocks, rate, **given):
-            answers = self._answers(*self._columns(batch), machine)
-            for start, answer in zip(batch.starts.tolist(), answers, strict=True):
-                yield {"start": start} | answer
+        for starts, columns, levels in map(_measured, self._batches(blocks, rate, **given)):
+            if is_another_rig(self.signal, rate, given.get("orders") or {}):
+                for place in range(len(starts)):  # a stream has no whole recording to go by
+                    own = {name: values[[place]] for name, values in columns.items()}
+                    levels[place] = levels_on_another_rig(levels[place], own)
+            yield from _placed(starts, self._answers(columns, machine, levels))
 
     def predict_table(
         self, table: Mapping[str, Sequence[Any]], machine: str | None = None
@@ -79,7 +85,7 @@ class Program:
             raise InputError(f"It lacks columns that the model needs: {listed(absent, 20)}.")
         columns = {name: self._read(name, table[str(own)]) for name, own in names.items()}
         machines = columns.get(self.group or "", machine)
-        return self._answers(columns, {}, machines)
+        return self._answers(columns, machines)
 
     def _read(self, name: str, cells: Sequence[Any]) -> np.ndarray:
         if name in self.quantiles:
@@ -141,29 +147,25 @@ class Program:
             )
         return list(values.T)
 
-    def _columns(self, batch: Batch) -> tuple[Columns, Columns]:
-        """The windows' features, and each channel's level."""
-        features = dict(zip(batch.names, batch.features.T, strict=True))
-        levels = levels_of(batch.values.astype(np.float32))
-        return features, dict(zip(self.signal.channels, levels.T, strict=True))
-
     def _answers(
-        self, columns: Columns, levels: Columns, machines: Any, pooled: bool = False
+        self, columns: Columns, machines: Any, levels: Any = None, pooled: bool = False
     ) -> list[Answer]:
         files = [np.arange(len(next(iter(columns.values()))))]
         if not len(files[0]):
             return []
-        machines = self.scorer.machines(machines, len(files[0]))
-        score = partial(self.scorer.score, columns, machines)
-        choice, doubts = self.decider.judge(columns, score, levels, files)
-        more = {}
-        if pooled:
-            choice, doubts = self.decider.pool(choice, doubts, files)
-            more["windows"] = np.array([len(files[0])])
-        table = self.decider.table(choice, doubts) | more | {"doubt": doubts.reasons}
+        score = partial(self.scorer.score, columns, self.scorer.machines(machines, len(files[0])))
+        named = {} if levels is None else dict(zip(self.signal.channels, levels.T, strict=True))
+        choice, doubts = self.decider.judge(columns, score, named, files)
+        table = self.decider.answers(choice, doubts, files if pooled else None)
         rows = zip(*(values.tolist() for values in table.values()), strict=True)
         return [dict(zip(table, row, strict=True)) for row in rows]
 
 
-def _joined(parts: Sequence[Columns]) -> Columns:
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def _measured(batch: Batch) -> tuple[np.ndarray, Columns, np.ndarray]:
+    """Where the windows start, their features, and each one's level in each channel."""
+    features = dict(zip(batch.names, batch.features.T, strict=True))
+    return batch.starts, features, levels_of(batch.values.astype(np.float32))
+
+
+def _placed(starts: np.ndarray, answers: list[Answer]) -> list[Answer]:
+    return [{"start": start} | each for start, each in zip(starts.tolist(), answers, strict=True)]

@@ -13,14 +13,9 @@ from drivebench.core.words import listed, quoted
 from drivebench.decide.gaps import Columns
 from drivebench.decide.rule import Kind
 from drivebench.models.detectors.strangeness import Baseline, score_by_machine
+from drivebench.shipping.onnx.session import session
 
 Scores = tuple[np.ndarray, Kind, np.ndarray | None]
-
-
-def session(content: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 4
-    return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
 
 
 @dataclass

@@ -1,6 +1,7 @@
 """The rate at which a signal was sampled, for training and prediction alike."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -61,6 +62,23 @@ def stored_rate(name: str, number: float, unit_text: str = "") -> Stored | None:
     if not (is_clear or is_step) and hertz < _FASTEST_SHAFT:
         plausible = plausible and (hertz % 100 == 0 or 10**12 % hertz == 0)  # as 1200 or 2560 is
     return Stored(name, hertz, plausible, plausible and is_clear)
+
+
+def likeliest(found: Iterable[Stored]) -> Stored | None:
+    return min(found, key=lambda each: (not each.is_stated, not each.is_plausible), default=None)
+
+
+def corrects_headers(files: Iterable[Iterable[Stored | None]], given: float) -> bool:
+    """A number given with --rate corrects a rate that all the files state alike.
+
+    If they state different ones, or only some state one, it is meant for those that do not.
+    """
+    stated: set[float | None] = set()
+    for rates in files:
+        stated |= {rate.hertz if rate and rate.is_stated else None for rate in rates}
+        if len(stated) > 1 or same(next(iter(stated)), given):
+            return False
+    return True
 
 
 def settle_rate(

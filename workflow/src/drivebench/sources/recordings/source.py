@@ -1,7 +1,8 @@
 """From one file to its channels, rate and speed. Training and prediction both read files so."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from drivebench.signals.tachometer import holds_pulses
 from drivebench.sources.recordings import bookkeeping, units
 from drivebench.sources.recordings.channels import are_unnamed, fitting
 from drivebench.sources.recordings.contents import Contents, Unusable, contents_of
-from drivebench.sources.recordings.rate import Rate, same, settle_rate
+from drivebench.sources.recordings.rate import Rate, Stored, corrects_headers, settle_rate
 
 SPEED = "*rpm*"
 """Finds the speed among a file's numbers."""
@@ -71,15 +72,15 @@ def _samples(contents: Contents, name: str, wanted: str) -> np.ndarray:
     values, stated = contents.signals[name], contents.unit(name)
     if contents.aside.get(name) == bookkeeping.SLOW and len(at := np.flatnonzero(values == values)):
         values = np.interp(np.arange(len(values)), at, values[at])
-    own, other = units.known(stated), units.known(wanted)
-    if not own or not other or own == other:
+    try:
+        factor = units.factor(name, stated, wanted)
+    except InputError as problem:
+        raise Unusable("conflicting-units", str(problem)) from None
+    if factor == 1:
         return values
-    if own.base != other.base:
-        message = f"{quoted(name)} is in {stated}, which cannot be converted to {wanted}."
-        raise Unusable("conflicting-units", message)
     message = f"{quoted(name)} was converted from {stated} to {wanted}."
     contents.notices.append(Notice(code="converted-unit", message=message))
-    return values * (own.size / other.size)
+    return values * factor
 
 
 def pick(contents: Contents, patterns: list[str], stem: str) -> list[str]:
@@ -123,24 +124,17 @@ def rate_of(contents: Contents, name: str, source: Source, given: float | str | 
 def overrule_headers(
     sources: Sequence[Source], given: float | str | None, reading: Reading
 ) -> None:
-    """A number given with --rate corrects a rate that all the files state alike.
+    """Give every file the number from --rate, if that corrects what they state."""
 
-    If they state different ones, or only some state one, it is meant for those that do not.
-    """
-    if not isinstance(given, float):
-        return
-    stated: set[float | None] = set()
-    for source in sources:
-        try:
-            contents = contents_of(source, reading)
-        except Unusable:  # reading it for its signals names the cause
-            continue
-        rates = map(contents.rate, contents.signals)
-        stated |= {rate.hertz if rate and rate.is_stated else None for rate in rates}
-        if len(stated) > 1 or same(next(iter(stated)), given):
-            return
-    for source in sources:
-        source.rate = given
+    def headers() -> Iterator[Iterable[Stored | None]]:
+        for source in sources:
+            with suppress(Unusable):  # reading it for its signals names the cause
+                contents = contents_of(source, reading)
+                yield map(contents.rate, contents.signals)
+
+    if isinstance(given, float) and corrects_headers(headers(), given):
+        for source in sources:
+            source.rate = given
 
 
 def speed_of(contents: Contents, source: Source, given: float | str | None) -> float | None:

@@ -5,6 +5,9 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
+from drivebench.core.errors import InputError
+from drivebench.core.words import quoted
+
 _GRAVITY = 9.80665
 _FACTORS: dict[str, dict[str, float]] = {
     "s": {
@@ -65,6 +68,14 @@ def size_in(base: str, text: str) -> float | None:
     """How many of the base the unit is. None if it is unknown, or measures something else."""
     unit = known(text)
     return unit.size if unit and unit.base == base else None
+
+
+def factor(name: str, stated: str, wanted: str) -> float:
+    """What brings a signal to the wanted unit. It is 1 if either unit is not known."""
+    own, other = known(stated), known(wanted)
+    if own and other and own.base != other.base:
+        raise InputError(f"{quoted(name)} is in {stated}, which cannot be converted to {wanted}.")
+    return own.size / other.size if own and other else 1
 
 
 @cache

@@ -7,8 +7,8 @@ from drivebench.core.files import write_text
 from drivebench.core.plan import Plan
 from drivebench.core.secrets import without_secrets
 from drivebench.workflow import prepare as preparing
-from drivebench.workflow.cost import slow_jobs
 from drivebench.workflow.jobs.task import Task
+from drivebench.workflow.slow_jobs import slow_jobs
 from drivebench.workflow.validate import validate
 
 

@@ -16,6 +16,8 @@ from drivebench.decide.calibration import fit_rule
 from drivebench.decide.held_out import HeldOut
 from drivebench.models.build import build
 from drivebench.models.classifiers import CLASSIFIERS
+from drivebench.models.contract import as_needed
+from drivebench.models.reference import seen_by
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold, load_folds, save_folds
 from drivebench.records.outcome import (
@@ -31,7 +33,6 @@ from drivebench.scoring.metrics import mean_score
 from drivebench.training.cross_validation import cross_validate as test_folds
 from drivebench.training.cross_validation import rank_folds
 from drivebench.training.guard import Guard
-from drivebench.training.reference import seen_by
 from drivebench.training.splits import make_folds
 from drivebench.workflow.jobs.task import Task
 
@@ -61,7 +62,7 @@ def cross_validate(task: Task) -> None:
     result.save(task.output)
     if failure := result.failure:
         news = f"{failure.status}. {failure.cause}"
-    elif job.recipe.threshold:
+    elif task.plan.config.detect:
         news = "finished"
     else:
         news = f"{study.metric} {mean_score(result, study.metric):.3f}"
@@ -131,7 +132,7 @@ def _best_first(task: Task, results: dict[Cell, CellResult]) -> list[Cell]:
 
 
 def _data(study: DatasetJobs, needs: Sequence[str] = ()) -> Dataset:
-    return Dataset.load(Path(study.table.file), "signals" in needs)
+    return as_needed(Dataset.load(Path(study.table.file), signals=True), needs)
 
 
 def _folds(study: DatasetJobs, protocol: str) -> list[Fold]:

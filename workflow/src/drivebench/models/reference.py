@@ -34,9 +34,12 @@ def less_reference(
     return X
 
 
-def seen_by(recipe: Recipe, data: Dataset, train: pd.DataFrame) -> Dataset:
-    """Less the healthy reference, if the recipe has one. The training rows choose the amounts."""
+def seen_by(
+    recipe: Recipe, data: Dataset, X: pd.DataFrame, train: np.ndarray | slice = slice(None)
+) -> Dataset:
+    """Less any healthy reference of the recipe. The rows `train` of `X` choose the amounts."""
     if not recipe.referenced or data.groups is None:
         return data
-    X = less_reference(data.X, data.groups, pd.DataFrame(data.info.reference).T, amounts(train))
-    return replace(data, X=X).take(np.arange(len(X)))  # counts the gaps anew
+    medians = pd.DataFrame(data.info.reference).T
+    seen = less_reference(data.X, data.groups, medians, amounts(X.iloc[train]))
+    return replace(data, X=seen).take(np.arange(len(seen)))  # counts the gaps anew
