@@ -19,8 +19,6 @@ nav:
       - workflow.md
   - Studies:
       - study.md
-      - unseen-conditions.md
-      - all-classifiers.md
       - bearings.md
   - Reference:
       - config.md
@@ -36,4 +34,3 @@ nav:
   - Inside:
       - validation.md
       - architecture.md
-      - fast-paths.md

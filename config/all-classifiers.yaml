@@ -1,5 +1,5 @@
 # Every built-in classifier on the drive data, in shuffled folds and with recording blocks held out.
-# The results are in docs/all-classifiers.md.
+# The results are in docs/study.md.
 datasets: [sensorless]
 protocols: [shuffled, grouped]
 selectors: [all]

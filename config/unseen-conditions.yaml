@@ -1,5 +1,5 @@
 # What does best on recording blocks that no model has seen. It is laid over config.yaml.
-# The results, and how these cells were chosen, are in docs/unseen-conditions.md.
+# The results, and how these cells were chosen, are in docs/study.md.
 datasets: [sensorless]
 protocols: [grouped]
 
