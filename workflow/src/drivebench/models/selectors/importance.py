@@ -1,7 +1,7 @@
 """Ranking columns by XGBoost's importance. Trees ignore scale, so this serves every scaler."""
 
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
@@ -45,14 +45,12 @@ def eliminate(
     As there, a `step` below 1 is a share of all columns.
     """
     drop = int(max(1, step * X.shape[1] if step < 1 else step))
-    settings: dict[str, Any] = {
-        "n_estimators": n_estimators,
-        "max_depth": max_depth,
-        "learning_rate": learning_rate,
-    }
+    ranked = partial(
+        rank, n_estimators=n_estimators, max_depth=max_depth, learning_rate=learning_rate
+    )
     columns = np.arange(X.shape[1])
     while True:
-        (order,) = rank(X[:, columns], y, groups, seed, **settings)
+        (order,) = ranked(X[:, columns], y, groups, seed)
         yield columns[order]
         if len(columns) - drop <= 1:
             return

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -14,7 +14,7 @@ from sklearn.utils._param_validation import Interval
 
 from drivebench.models.fast.support import kernels_available
 from drivebench.models.series.base import SeriesClassifier
-from drivebench.models.tabular.base import COUNT, POSITIVE, Constraints
+from drivebench.models.tabular.base import Count, Positive
 
 TAPS = 9
 PEAKS = np.array(list(combinations(range(TAPS), 3)))
@@ -31,18 +31,11 @@ class MiniRocket(SeriesClassifier):
     always logistic regression, because decisions need probabilities.
     """
 
-    n_features: int = 10_000
-    max_dilations: int = 32
-    C: float = 1.0
-    max_iter: int = 300
+    n_features: Annotated[int, Interval(Integral, KERNELS, None, closed="left")] = 10_000
+    max_dilations: Count = 32
+    C: Positive = 1.0
+    max_iter: Count = 300
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {
-        "n_features": [Interval(Integral, KERNELS, None, closed="left")],
-        "max_dilations": [COUNT],
-        "C": [POSITIVE],
-        "max_iter": [COUNT],
-    }
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)

@@ -15,7 +15,7 @@ from drivebench.models.fast.support import LOADING
 from drivebench.models.series import layers
 from drivebench.models.series.base import SeriesClassifier
 from drivebench.models.stopping import best_weights
-from drivebench.models.tabular.base import COUNT, NOT_NEGATIVE, POSITIVE, SHARE, Constraints
+from drivebench.models.tabular.base import Count, Counts, NotNegative, Positive, Share
 
 MIN_STEPS = 25
 """An epoch goes through a small set several times, so that patience is never only a few steps."""
@@ -29,21 +29,15 @@ class Network(SeriesClassifier):
     weights of its best epoch are kept.
     """
 
-    learning_rate: float = 0.003
-    weight_decay: float = 0.01
-    batch_size: int = 16
-    max_iter: int = 100
-    validation_fraction: float = 0.15
-    n_iter_no_change: int = 5
-    tol: float = 0.01
+    learning_rate: Positive = 0.003
+    weight_decay: NotNegative = 0.01
+    batch_size: Count = 16
+    max_iter: Count = 100
+    validation_fraction: Share = 0.15
+    n_iter_no_change: Count = 5
+    tol: NotNegative = 0.01
     random_state: Any = None
 
-    _parameter_constraints: ClassVar[Constraints] = {
-        "learning_rate": [POSITIVE],
-        "validation_fraction": [SHARE],
-        **{name: [COUNT] for name in ("batch_size", "max_iter", "n_iter_no_change")},
-        **{name: [NOT_NEGATIVE] for name in ("weight_decay", "tol")},
-    }
     _forward: ClassVar[Callable]
 
     def _frames(self, X: np.ndarray) -> np.ndarray:
@@ -125,15 +119,10 @@ class CNN(Network):
     layer's mean over time decides, so it does not matter where in the window a pattern lies.
     """
 
-    filters: Any = (16, 32, 32, 32)
-    kernel_size: int = 64
-    stride: int = 16
+    filters: Counts = (16, 32, 32, 32)
+    kernel_size: Count = 64
+    stride: Count = 16
 
-    _parameter_constraints: ClassVar[Constraints] = Network._parameter_constraints | {
-        "filters": ["array-like", COUNT],
-        "kernel_size": [COUNT],
-        "stride": [COUNT],
-    }
     _forward = layers.convolutional
 
     def _frames(self, X: np.ndarray) -> np.ndarray:
@@ -150,13 +139,9 @@ class CNN(Network):
 class RNN(Network):
     """A gated recurrent unit that reads a window in frames of `frame` samples."""
 
-    units: int = 32
-    frame: int = 64
+    units: Count = 32
+    frame: Count = 64
 
-    _parameter_constraints: ClassVar[Constraints] = Network._parameter_constraints | {
-        "units": [COUNT],
-        "frame": [COUNT],
-    }
     _forward = layers.recurrent
 
     def _frames(self, X: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """What our own estimators share: scikit-learn's contract for the input, and k-means centres."""
 
 from numbers import Integral, Real
-from typing import Any, ClassVar
+from typing import Annotated, Any, get_origin, get_type_hints
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -14,16 +14,29 @@ ROWS_PER_CENTRE = 64
 
 COUNT = Interval(Integral, 1, None, closed="left")
 POSITIVE = Interval(Real, 0, None, closed="neither")
-NOT_NEGATIVE = Interval(Real, 0, None, closed="left")
-SHARE = Interval(Real, 0, 1, closed="left")
 Constraints = dict[str, list[Any]]
+
+# Types of settings. A value must meet one of the constraints, which are scikit-learn's.
+Count = Annotated[int, COUNT]
+CountOrNone = Annotated[int | None, COUNT, None]
+Counts = Annotated[Any, "array-like", COUNT]
+Positive = Annotated[float, POSITIVE]
+NotNegative = Annotated[float, Interval(Real, 0, None, closed="left")]
+Share = Annotated[float, Interval(Real, 0, 1, closed="left")]
 
 
 class DenseClassifier(ClassifierMixin, BaseEstimator):
     """A classifier of dense, finite numbers. Each is a dataclass, whose fields are its settings."""
 
-    _parameter_constraints: ClassVar[Constraints]
-    """What each setting may be. A config is held against this before anything trains."""
+    @property
+    def _parameter_constraints(self) -> Constraints:
+        """What each setting may be, by its type. A config is held against this before training."""
+        types = get_type_hints(type(self), include_extras=True)
+        return {
+            name: list(kind.__metadata__)
+            for name, kind in types.items()
+            if get_origin(kind) is Annotated
+        }
 
     def _training_rows(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         """The checked features, and each row's class as a position in `classes_`."""

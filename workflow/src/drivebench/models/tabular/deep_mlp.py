@@ -5,7 +5,7 @@ from copy import deepcopy
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from sklearn.utils import check_random_state, check_scalar, gen_batches
@@ -13,12 +13,13 @@ from sklearn.utils._param_validation import StrOptions
 
 from drivebench.models.stopping import best_weights
 from drivebench.models.tabular.base import (
-    COUNT,
-    NOT_NEGATIVE,
-    POSITIVE,
-    SHARE,
-    Constraints,
+    Count,
+    CountOrNone,
+    Counts,
+    NotNegative,
+    Positive,
     ProbabilisticClassifier,
+    Share,
 )
 from drivebench.models.tabular.network import ACTIVATIONS, Layers, gradients, log_probabilities
 
@@ -42,31 +43,20 @@ class DeepMLP(ProbabilisticClassifier):
     dropout or penalties, so that the two can be compared.
     """
 
-    hidden_layer_sizes: Any = (64, 64, 32)
-    activation: str = "relu"
-    dropout: float = 0.0
-    l1: float = 0.0
-    l2: float = 1e-4
-    batch_size: int | None = None
-    learning_rate: float = 0.05
-    momentum: float = 0.9
-    max_iter: int = 300
-    early_stopping: bool = True
-    validation_fraction: float = 0.1
-    n_iter_no_change: int = 10
-    tol: float = 1e-3
+    hidden_layer_sizes: Counts = (64, 64, 32)
+    activation: Annotated[str, StrOptions(set(ACTIVATIONS))] = "relu"
+    dropout: Share = 0.0
+    l1: NotNegative = 0.0
+    l2: NotNegative = 1e-4
+    batch_size: CountOrNone = None
+    learning_rate: Positive = 0.05
+    momentum: Share = 0.9
+    max_iter: Count = 300
+    early_stopping: Annotated[bool, "boolean"] = True
+    validation_fraction: Share = 0.1
+    n_iter_no_change: Count = 10
+    tol: NotNegative = 1e-3
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {
-        "hidden_layer_sizes": ["array-like", COUNT],
-        "activation": [StrOptions(set(ACTIVATIONS))],
-        "batch_size": [COUNT, None],
-        "learning_rate": [POSITIVE],
-        "early_stopping": ["boolean"],
-        **{name: [COUNT] for name in ("max_iter", "n_iter_no_change")},
-        **{name: [NOT_NEGATIVE] for name in ("l1", "l2", "tol")},
-        **{name: [SHARE] for name in ("dropout", "momentum", "validation_fraction")},
-    }
 
     def fit(self, X: Any, y: Any, *, X_val: Any = None, y_val: Any = None) -> Self:
         """`X_val` and `y_val`, if given, are the validation rows, and all of `X` is trained on."""

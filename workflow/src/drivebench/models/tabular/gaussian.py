@@ -1,7 +1,7 @@
 """Bayes' rule with a Gaussian, or a mixture of them, as each class's density."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -9,20 +9,12 @@ from sklearn.mixture import GaussianMixture
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils._param_validation import StrOptions
 
-from drivebench.models.tabular.base import (
-    COUNT,
-    NOT_NEGATIVE,
-    POSITIVE,
-    Constraints,
-    ProbabilisticClassifier,
-)
+from drivebench.models.tabular.base import Count, NotNegative, Positive, ProbabilisticClassifier
+
+Priors = Annotated[Any, "array-like", StrOptions({"uniform"}), None]
 
 
 class _ClassDensities(ProbabilisticClassifier):
-    _parameter_constraints: ClassVar[Constraints] = {
-        "reg_covar": [POSITIVE],
-        "priors": ["array-like", StrOptions({"uniform"}), None],
-    }
     reg_covar: float
     priors: Any
 
@@ -65,8 +57,8 @@ class RegularisedQDA(_ClassDensities):
     fewer rows than there are features.
     """
 
-    reg_covar: float = 1e-4
-    priors: Any = None
+    reg_covar: Positive = 1e-4
+    priors: Priors = None
 
     def _mixture(self, rows: np.ndarray) -> GaussianMixture:
         return GaussianMixture(1, reg_covar=self.reg_covar, init_params="random", random_state=0)
@@ -76,21 +68,13 @@ class RegularisedQDA(_ClassDensities):
 class GaussianMixtureBayes(_ClassDensities):
     """A Gaussian mixture per class, fitted by EM. A small class gets fewer components."""
 
-    n_components: int = 3
-    covariance_type: str = "full"
-    reg_covar: float = 1e-4
-    priors: Any = None
-    max_iter: int = 100
-    tol: float = 0.01
+    n_components: Count = 3
+    covariance_type: Annotated[str, StrOptions({"full", "tied", "diag", "spherical"})] = "full"
+    reg_covar: Positive = 1e-4
+    priors: Priors = None
+    max_iter: Count = 100
+    tol: NotNegative = 0.01
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {
-        **_ClassDensities._parameter_constraints,
-        "n_components": [COUNT],
-        "covariance_type": GaussianMixture._parameter_constraints["covariance_type"],
-        "max_iter": [COUNT],
-        "tol": [NOT_NEGATIVE],
-    }
 
     def fit(self, X: Any, y: Any) -> Self:
         super().fit(X, y)

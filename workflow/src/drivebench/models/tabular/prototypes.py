@@ -1,7 +1,7 @@
 """Classifiers that answer with the label of the nearest prototype."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,11 +10,11 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.utils import check_random_state, gen_batches
 
 from drivebench.models.tabular.base import (
-    COUNT,
-    POSITIVE,
     ROWS_PER_CENTRE,
-    Constraints,
+    Count,
+    CountOrNone,
     DenseClassifier,
+    Positive,
     ProbabilisticClassifier,
     kmeans_centres,
 )
@@ -26,6 +26,13 @@ def _totals(rows: np.ndarray, winners: np.ndarray, count: int) -> np.ndarray:
     return csr_array((np.ones(len(rows)), places), shape=(count, len(rows))) @ rows
 
 
+def _wins(prototypes: np.ndarray, X: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each prototype and class, the number of rows to which that prototype is the nearest."""
+    counts = np.zeros((len(prototypes), codes.max() + 1))
+    np.add.at(counts, (pairwise_distances_argmin(X, prototypes), codes), 1)
+    return counts
+
+
 @dataclass(eq=False, repr=False)
 class LVQ(DenseClassifier):
     """Kohonen's LVQ1 in mini-batches, starting from k-means centres within each class.
@@ -35,18 +42,11 @@ class LVQ(DenseClassifier):
     since their pushes from all sides cancel and it would stay there.
     """
 
-    prototypes_per_class: int = 16
-    epochs: int = 10
-    learning_rate: float = 0.1
-    batch_size: int = 256
+    prototypes_per_class: Count = 16
+    epochs: Count = 10
+    learning_rate: Positive = 0.1
+    batch_size: Count = 256
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {
-        "prototypes_per_class": [COUNT],
-        "epochs": [COUNT],
-        "learning_rate": [POSITIVE],
-        "batch_size": [COUNT],
-    }
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)
@@ -58,7 +58,7 @@ class LVQ(DenseClassifier):
         owners = np.repeat(np.arange(len(starts)), [len(start) for start in starts])
         origin = X.mean(axis=0)
         X, prototypes = X - origin, np.concatenate(starts) - origin
-        kept = self._at_home(prototypes, owners, X, codes)
+        kept = self._at_home(_wins(prototypes, X, codes), owners)
         prototypes, owners = prototypes[kept], owners[kept]
         for rate in np.linspace(self.learning_rate, 0, self.epochs, endpoint=False):
             order = random.permutation(len(X))
@@ -69,12 +69,8 @@ class LVQ(DenseClassifier):
         return self
 
     @staticmethod
-    def _at_home(
-        prototypes: np.ndarray, owners: np.ndarray, X: np.ndarray, codes: np.ndarray
-    ) -> np.ndarray:
+    def _at_home(counts: np.ndarray, owners: np.ndarray) -> np.ndarray:
         """The prototypes whose own class leads among the rows they win, and each class's best."""
-        counts = np.zeros((len(prototypes), owners.max() + 1))
-        np.add.at(counts, (pairwise_distances_argmin(X, prototypes), codes), 1)
         standing = counts[np.arange(len(owners)), owners] / np.maximum(counts.max(axis=1), 1)
         best = np.zeros(counts.shape[1])
         np.maximum.at(best, owners, standing)
@@ -106,8 +102,7 @@ class _Labelled(ProbabilisticClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)
         prototypes = self._place(X, check_random_state(self.random_state))
-        counts = np.zeros((len(prototypes), len(self.classes_)))
-        np.add.at(counts, (pairwise_distances_argmin(X, prototypes), codes), 1)
+        counts = _wins(prototypes, X, codes)
         won = counts.any(axis=1)
         self.prototypes_ = prototypes[won]
         self.class_shares_ = counts[won] / counts[won].sum(axis=1, keepdims=True)
@@ -122,10 +117,8 @@ class _Labelled(ProbabilisticClassifier):
 class LabelledKMeans(_Labelled):
     """k-means with a supervised layer. By default there are about √rows clusters."""
 
-    n_clusters: int | None = None
+    n_clusters: CountOrNone = None
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {"n_clusters": [COUNT, None]}
 
     def _place(self, X: np.ndarray, random: np.random.RandomState) -> np.ndarray:
         count = self.n_clusters or max(round(len(X) ** 0.5), 2 * len(self.classes_))
@@ -139,11 +132,9 @@ class LabelledSOM(_Labelled):
     By default the grid has about 2√rows units. `map_` holds them all, by row and column.
     """
 
-    side: int | None = None
-    epochs: int = 20
+    side: CountOrNone = None
+    epochs: Count = 20
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {"side": [COUNT, None], "epochs": [COUNT]}
 
     def _place(self, X: np.ndarray, random: np.random.RandomState) -> np.ndarray:
         side = self.side or int(np.ceil((2 * max(len(X) ** 0.5, len(self.classes_))) ** 0.5))

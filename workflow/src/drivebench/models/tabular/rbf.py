@@ -1,20 +1,14 @@
 """A radial basis function network."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.utils import check_random_state
 
-from drivebench.models.tabular.base import (
-    COUNT,
-    POSITIVE,
-    Constraints,
-    DenseClassifier,
-    kmeans_centres,
-)
+from drivebench.models.tabular.base import CountOrNone, DenseClassifier, Positive, kmeans_centres
 
 
 @dataclass(eq=False, repr=False)
@@ -25,16 +19,10 @@ class RBFNetwork(DenseClassifier):
     median distance from a centre to the next.
     """
 
-    n_centres: int | None = None
-    width: float = 2.0
-    alpha: float = 1e-3
+    n_centres: CountOrNone = None
+    width: Positive = 2.0
+    alpha: Positive = 1e-3
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {
-        "n_centres": [COUNT, None],
-        "width": [POSITIVE],
-        "alpha": [POSITIVE],
-    }
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)
