@@ -75,7 +75,7 @@ def test_each_learns_iris_and_survives_being_stored(name):
     assert loaded.predict(IRIS).tolist() == fitted.predict(IRIS).tolist() == answers(model(name))
 
 
-@pytest.mark.parametrize("name", LECTURES)
+@pytest.mark.parametrize("name", [name for name in LECTURES if CLASSIFIERS[name].space])
 def test_every_value_of_a_default_space_can_be_trained(name):
     for key, values in CLASSIFIERS[name].space.items():
         others = {other: listed[0] for other, listed in CLASSIFIERS[name].space.items()}

@@ -104,7 +104,9 @@ def test_a_spike_hides_no_defect_and_a_rounded_tone_shows_none():
 
 def test_a_cage_is_named_only_where_nothing_else_is():
     own = machine()
-    assert judged(own, own.healthy() + own.defect("cage")).verdict == "cage"
+    signal = own.healthy() + own.defect("cage")
+    assert judged(own, signal).verdict == "cage"
+    assert judged(own, signal + 2 * own.defect("outer")).verdict == "outer"
 
 
 def test_a_few_turns_are_too_short_to_tell():
@@ -125,4 +127,4 @@ def test_a_ramp_is_undone_by_the_speeds_channel(kind):
     assert turns == pytest.approx(true - true[0], abs=0.01)
     even = by_angle(signal, own.rate, times, turns)
     assert diagnose_signals([even], turns[-1], own.rpm, own.orders).verdict == "inner"
-    assert kind != "rpm" or judged(own, signal).verdict != "inner"
+    assert judged(own, signal).verdict != "inner"

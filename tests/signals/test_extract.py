@@ -83,7 +83,8 @@ def test_windows_come_before_a_stream_ends():
 
 
 def test_the_default_families_need_only_numpy_and_scipy():
-    names = ", ".join(f"drivebench.signals.{name}" for name in ("extract", "spectrum", "envelope"))
+    modules = ("extract", "time", "spectrum", "envelope", "defects")
+    names = ", ".join(f"drivebench.signals.{name}" for name in modules)
     heavy = {"pandas", "pydantic", "sklearn", "pyarrow", "pywt", "PyEMD", "yaml"}
     program = f"import sys, {names}; print(*sys.modules)"
     assert heavy.isdisjoint(

@@ -39,7 +39,8 @@ def folder(original, tmp_path):
 
 def test_each_cell_has_one_run_that_agrees_with_the_results(original):
     results = StudyResults(original / "results" / "synthetic")
-    folds = pd.read_csv(results.folder / "metrics.csv").query("classifier == 'knn'")["accuracy"]
+    rows = pd.read_csv(results.folder / "metrics.csv").query("classifier == 'knn'")
+    folds = rows["accuracy"]
     client, run = client_of(original), run_named(original, KNN)
 
     assert len(runs_in(original)) == 3
@@ -47,7 +48,7 @@ def test_each_cell_has_one_run_that_agrees_with_the_results(original):
     assert run.data.params["classifier.n_neighbors"] == "5"
     assert run.data.metrics["accuracy"] == pytest.approx(folds.mean())
     assert run.data.metrics["accuracy_std"] == pytest.approx(folds.std())
-    assert run.data.metrics["fit_seconds"] >= 0
+    assert run.data.metrics["fit_seconds"] == pytest.approx(rows["fit_seconds"].mean())
     steps = dict(enumerate(folds))
     history = client.get_metric_history(run.info.run_id, "fold_accuracy")
     assert {each.step: each.value for each in history} == pytest.approx(steps)

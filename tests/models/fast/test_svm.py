@@ -99,6 +99,7 @@ def test_libsvm_can_predict_from_the_fitted_attributes(kind, monkeypatch):
 def test_one_pass_gives_what_predict_and_decision_function_give(kind, rows):
     X, y, unseen, _ = table(kind, rows, queries=300)
     model = FastSVC().fit(X, y.astype(str))
+    assert model.engine_ == ("fast" if rows == 1000 else "library")
     labels, values = model.predict_with_values(unseen)
     assert np.array_equal(labels, model.predict(unseen))
     assert np.array_equal(values, model.decision_function(unseen))
