@@ -125,6 +125,7 @@ def test_no_verdict_stands_beside_a_probability_that_says_the_opposite(rows):
     assert (tests.p_worse[tests.verdict == "worse"] > 0.5).all()
     assert (tests.p_worse[tests.verdict != "worse"] < 0.95).all()
     assert (gaps[tests.verdict == "equivalent"] < 0.01).all()
+    assert ("equivalent" in tests.verdict) == (rows > 120)
     assert (gaps[tests.verdict == "worse"] > 0.01).all()
     assert tests.verdict[-1] == "worse"
 

@@ -59,7 +59,7 @@ def test_analyses_pool_the_folds_as_the_leaderboard_does(run):
     assert score > 0.6  # a mean of the folds cannot pass 0.4
     for name, whole in {"learning_curve": "share == 1", "robustness": "level == 0"}.items():
         assert results.table(name).query(whole)["score"].mean() == pytest.approx(score)
-    assert results.table("importance").query("feature == 'a'")["permutation"].mean() >= 0
+    assert results.table("importance").query("feature == 'a'")["permutation"].mean() > 0
 
 
 def test_a_past_without_faults_fails_no_model(run):

@@ -87,7 +87,8 @@ def test_blind_rows_reach_no_fit_and_score_only_the_chosen_model(run_study, tmp_
     assert len(aside) == 99
     assert len(set(data.groups)) == 9
     assert sorted([*aside["row"], *data.X.index]) == list(range(396))
-    assert set(aside["row"]).isdisjoint(set().union(*rows_seen(results, tmp_path / "spy.jsonl")))
+    seen = {value for fit in spied(tmp_path / "spy.jsonl") for value in fit["seen"]}
+    assert seen == set(data.X.iloc[:, 0])
     (scores,) = results.table("blind_scores").itertuples(index=False)
     assert scores[:4] == results.best()
     assert scores.accuracy == pytest.approx((aside["truth"] == aside["prediction"]).mean())

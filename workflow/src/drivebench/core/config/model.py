@@ -63,7 +63,8 @@ class Ranking(Settings):
     """What decides the leaderboard and the export."""
 
     protocol: str | None = None
-    """Of `protocols`, by default the first of `grouped`, `forward`, `contiguous`, `shuffled`."""
+    """One of `protocols`. By default it is the first that runs of `grouped`, `by_recording`,
+    `by_<column>`, `forward`, `contiguous` and `shuffled`."""
     metric: Annotated[Metric | None, Flag("NAME")] = None
     """`accuracy`, `balanced_accuracy`, `f1_macro` or `mcc`. By default the first, or the second if
     the classes are heavily imbalanced."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
 from drivebench.models.auto.portfolio import FLOOR, Portfolio
 from drivebench.models.auto.views import views
-from drivebench.models.tabular.base import COUNT, Constraints, ProbabilisticClassifier
+from drivebench.models.tabular.base import Count, ProbabilisticClassifier
 from drivebench.models.tabular.defect_rule import DefectRule, named_defects
 from drivebench.records.sampling import evenly
 
@@ -31,10 +31,8 @@ class Auto(ProbabilisticClassifier):
     labels name bearing defects, `defect_rule` joins in as far as it is right on the training rows.
     """
 
-    n_estimators: int = 100
+    n_estimators: Count = 100
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {"n_estimators": [COUNT]}
 
     def fit(
         self,

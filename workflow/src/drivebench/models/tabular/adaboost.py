@@ -2,31 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from drivebench.models.tabular.base import COUNT, POSITIVE, Constraints, ProbabilisticClassifier
+from drivebench.models.tabular.base import Count, CountOrNone, Positive, ProbabilisticClassifier
+
+_Features = Annotated[Any, *DecisionTreeClassifier._parameter_constraints["max_features"]]
 
 
 @dataclass(eq=False, repr=False)
 class AdaBoostedTrees(ProbabilisticClassifier):
     """scikit-learn's AdaBoost (SAMME). `max_depth=1, max_features=None` boosts plain stumps."""
 
-    n_estimators: int = 30
-    learning_rate: float = 1.0
-    max_depth: int | None = 5
-    max_features: Any = "sqrt"
+    n_estimators: Count = 30
+    learning_rate: Positive = 1.0
+    max_depth: CountOrNone = 5
+    max_features: _Features = "sqrt"
     random_state: Any = None
-
-    _parameter_constraints: ClassVar[Constraints] = {
-        "n_estimators": [COUNT],
-        "learning_rate": [POSITIVE],
-        "max_depth": [COUNT, None],
-        "max_features": DecisionTreeClassifier._parameter_constraints["max_features"],
-    }
 
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)

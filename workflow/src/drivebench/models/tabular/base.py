@@ -13,14 +13,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 ROWS_PER_CENTRE = 64
 
 COUNT = Interval(Integral, 1, None, closed="left")
-POSITIVE = Interval(Real, 0, None, closed="neither")
-Constraints = dict[str, list[Any]]
 
 # Types of settings. A value must meet one of the constraints, which are scikit-learn's.
 Count = Annotated[int, COUNT]
 CountOrNone = Annotated[int | None, COUNT, None]
 Counts = Annotated[Any, "array-like", COUNT]
-Positive = Annotated[float, POSITIVE]
+Positive = Annotated[float, Interval(Real, 0, None, closed="neither")]
 NotNegative = Annotated[float, Interval(Real, 0, None, closed="left")]
 Share = Annotated[float, Interval(Real, 0, 1, closed="left")]
 
@@ -29,7 +27,7 @@ class DenseClassifier(ClassifierMixin, BaseEstimator):
     """A classifier of dense, finite numbers. Each is a dataclass, whose fields are its settings."""
 
     @property
-    def _parameter_constraints(self) -> Constraints:
+    def _parameter_constraints(self) -> dict[str, list[Any]]:
         """What each setting may be, by its type. A config is held against this before training."""
         types = get_type_hints(type(self), include_extras=True)
         return {
