@@ -17,8 +17,9 @@ from drivebench.core.words import counted, quoted
 from drivebench.sources.recordings import bookkeeping, formats, layouts, units
 from drivebench.sources.recordings.channels import fitting
 from drivebench.sources.recordings.clock import Clock, read_clock, read_counter
-from drivebench.sources.recordings.formats import Table, Unreadable
+from drivebench.sources.recordings.formats import Unreadable
 from drivebench.sources.recordings.formats.series import read_one
+from drivebench.sources.recordings.layouts import Table
 from drivebench.sources.recordings.rate import Stored, stored_rate
 from drivebench.sources.tables import limits, markers
 

@@ -13,8 +13,10 @@ from drivebench.core.info import Notice
 from drivebench.core.words import listed, quoted
 from drivebench.sources.recordings import units
 from drivebench.sources.recordings.clock import is_time, read_clock
-from drivebench.sources.recordings.formats import Found, Table
 
+Table = dict[str, np.ndarray]
+"""Columns by name. Text has the type `object`."""
+Named = Iterator[tuple[str, Any] | Notice]
 MOST_CHANNELS = 64
 _USUAL_CHANNELS = 4
 """So many long rows are the usual way to store channels in an array."""
@@ -31,7 +33,7 @@ def arrange(
     layout: str | None,
     is_main: bool,
     unit_of: Callable[[str], str],
-) -> Found:
+) -> Named:
     """Each signal as a vector, or under the layout `rows` as a matrix with one run in each row.
 
     Only the file's largest table or array (`is_main`) is refused if its layout is in doubt.
@@ -120,7 +122,7 @@ def _numbered(table: Table) -> Table:
     return {name: table[name] for name, form in forms.items() if form == usual}
 
 
-def _rows(name: str, stored: Table | np.ndarray) -> Found:
+def _rows(name: str, stored: Table | np.ndarray) -> Named:
     if isinstance(stored, np.ndarray) and stored.ndim == 3:
         channels = np.moveaxis(stored, 1 if stored.shape[1] < stored.shape[2] else 2, 0)
         for place, rows in enumerate(channels, 1):
@@ -175,7 +177,7 @@ def _describes_rows(column: np.ndarray, samples: np.ndarray) -> bool:
     return bool((column % 1 == 0).all() and (samples % 1 > 0).mean() > 0.5)
 
 
-def _long(table: Table, unit_of: Callable[[str], str]) -> Found:
+def _long(table: Table, unit_of: Callable[[str], str]) -> Named:
     time, tag = _time_column(table), next(_tag_columns(table), None)
     rest = [n for n, own in table.items() if n not in (time, tag) and own.dtype.kind in "iuf"]
     measured = [name for name in rest if _VALUE.fullmatch(units.split(name)[0])] or rest

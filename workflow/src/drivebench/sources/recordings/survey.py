@@ -8,12 +8,7 @@ from typing import Any
 import numpy as np
 
 from drivebench.core.config.datasets import Reading
-from drivebench.core.config.recordings import (
-    SHORTEST_WINDOW,
-    USUAL_FAMILIES,
-    RecordingsEntry,
-    samples,
-)
+from drivebench.core.config.recordings import USUAL_FAMILIES, RecordingsEntry
 from drivebench.core.errors import InputError
 from drivebench.core.files import checksum
 from drivebench.core.signal import Signal
@@ -32,11 +27,7 @@ from drivebench.sources.recordings.selection import (
     offered_signals,
 )
 from drivebench.sources.recordings.source import overrule_headers, rate_of, speed_of
-from drivebench.sources.windows.length import usual_window
-
-MOST_WINDOWS = 1_000_000
-MOST_SAMPLES = 4_000_000_000
-"""In all windows and channels together."""
+from drivebench.sources.recordings.window import checked_window, usual_window
 
 
 def survey(
@@ -65,7 +56,7 @@ def survey(
     if reading.layout == "rows" or is_archive:
         usual = int(lengths[lengths >= np.median(lengths) / 2].min())  # each is a whole signal
     notices += [] if entry.window else too_few_turns
-    window, stride = _window(entry, usual, rate, lengths, len(patterns))
+    window, stride = checked_window(entry, usual, rate, lengths, len(patterns))
     orders = listing.sources[0].orders
     if orders and not (entry.rpm or speeds):
         raise InputError("Defect orders are multiples of the shaft's speed, so they need --rpm.")
@@ -153,27 +144,3 @@ def _usual_rate(traces: list[Trace], entry: RecordingsEntry) -> float:
         raise InputError("\n".join([f"{entry.path}: the sampling rate is not known.", *said[-3:]]))
     near = [counts[np.abs(rates / rate - 1) <= SAME_RATE].sum() for rate in rates]
     return float(rates[np.lexsort([rates, -counts, -np.array(near)])[0]])
-
-
-def _window(
-    entry: RecordingsEntry, usual: int, rate: float, lengths: np.ndarray, width: int
-) -> tuple[int, int]:
-    window = samples(entry.window or usual, rate)
-    stride = samples(entry.stride or window, rate)
-    if window < SHORTEST_WINDOW or stride < 1:
-        raise InputError(
-            f"At {rate:g} Hz, --window is {window} samples and --stride {stride}. A window needs "
-            f"{SHORTEST_WINDOW} or more, and a stride 1 or more."
-        )
-    if window > lengths.max():
-        raise InputError(
-            f"Every recording is shorter than a window of {window:,} samples: at {rate:g} Hz the "
-            f"longest has {lengths.max():,.0f}. Give a shorter --window."
-        )
-    count = int(((lengths[lengths >= window] - window) // stride + 1).sum())
-    if count > MOST_WINDOWS or count * window * width > MOST_SAMPLES:
-        raise InputError(
-            f"That would be {count:,} windows with {count * window * width:,} samples; the limits "
-            f"are {MOST_WINDOWS:,} and {MOST_SAMPLES:,}. Give a longer --stride."
-        )
-    return window, stride

@@ -10,8 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
@@ -25,8 +23,6 @@ class Unreadable:
     cause: str
 
 
-Table = dict[str, np.ndarray]
-"""Columns by name. Text has the type `object`."""
 Found = Iterator[tuple[str, Any] | Notice | Unreadable]
 
 FORMATS = {

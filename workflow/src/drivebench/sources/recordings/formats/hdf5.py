@@ -10,7 +10,8 @@ import numpy as np
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
-from drivebench.sources.recordings.formats import Found, Table, check_samples
+from drivebench.sources.recordings.formats import Found, check_samples
+from drivebench.sources.recordings.layouts import Table
 from drivebench.sources.tables import limits
 
 

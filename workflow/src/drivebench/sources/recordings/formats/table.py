@@ -17,7 +17,8 @@ from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
 from drivebench.core.words import counted, quoted
 from drivebench.sources.recordings import preamble, units
-from drivebench.sources.recordings.formats import Found, Table
+from drivebench.sources.recordings.formats import Found
+from drivebench.sources.recordings.layouts import Table
 from drivebench.sources.recordings.preamble import Head, Row
 from drivebench.sources.tables import Sheet, arff, delimited, files, numbers, workbook
 from drivebench.sources.tables.grid import Grid
