@@ -6,9 +6,9 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Record = TypeVar("Record")
+Reader = Callable[..., Record]
 _HEADER_KEY = b"drivebench"
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
@@ -59,13 +60,19 @@ def stamp(path: str | Path) -> tuple[int, ...]:
     return state.st_size, state.st_mtime_ns, state.st_ctime_ns
 
 
+def cached_until_written(most: int | None) -> Callable[[Reader[Record]], Reader[Record]]:
+    """Keeps `most` results of a function whose first argument is the file that it reads."""
+
+    def decorate(read: Reader[Record]) -> Reader[Record]:
+        cached = lru_cache(most)(lambda _stamp, *args: read(*args))
+        return lambda path, *args: cached(stamp(path), path.absolute(), *args)
+
+    return decorate
+
+
+@cached_until_written(None)
 def checksum(path: Path) -> str:
-    """SHA-256, computed once for each state of the file. Empty if the file cannot be read."""
-    return _checksum(path.absolute(), stamp(path))
-
-
-@cache
-def _checksum(path: Path, _stamp: tuple[int, ...]) -> str:
+    """SHA-256. Empty if the file cannot be read."""
     with suppress(OSError):  # reading it for its content names the cause
         if path.is_file():
             with path.open("rb") as file:
@@ -75,12 +82,11 @@ def _checksum(path: Path, _stamp: tuple[int, ...]) -> str:
 
 def read_record(kind: type[Record], path: Path) -> Record:
     """A JSON file as its model. It is parsed again only when the file has been replaced."""
-    model: type = kind
-    return _record(model, path.absolute(), stamp(path), path.stat().st_ino)
+    return _record(path, kind, path.stat().st_ino)
 
 
-@lru_cache(maxsize=1000)
-def _record(kind: Any, path: Path, *_state: object) -> Any:
+@cached_until_written(1000)
+def _record(path: Path, kind: Any, _inode: int) -> Any:
     return kind.model_validate_json(path.read_bytes())
 
 

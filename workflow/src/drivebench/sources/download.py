@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stderr
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +21,7 @@ import pooch
 from requests import exceptions
 
 from drivebench.core.errors import InputError
+from drivebench.core.files import cached_until_written
 from drivebench.core.secrets import without_secrets
 
 ATTEMPTS = 3
@@ -68,11 +69,8 @@ def _places(
     for source in sources:
         if source == "local":
             for folder in filter(None, [os.environ.get("DRIVEBENCH_DATA"), cache]):
-                for path in (Path(folder, file.name), Path(folder, f"{file.name}.xz")):
-                    yield str(path), partial(_read_file, path, file.name)
-                if file.archive:
-                    path = Path(folder, file.archive)
-                    yield str(path), partial(_read_tar, path, file.name)
+                for name in filter(None, [file.name, f"{file.name}.xz", file.archive]):
+                    yield str(Path(folder, name)), partial(_read_file, Path(folder, name), file)
         elif source != "pypi":
             url = source + file.name * source.endswith("/") if "://" in source else file.url
             yield url, partial(_download, url, file.name)
@@ -81,16 +79,14 @@ def _places(
             yield place, partial(_read_wheel, *file.wheel, file.name)
 
 
-def _read_file(path: Path, name: str) -> bytes:
+def _read_file(path: Path, file: Remote) -> bytes:
+    if path.name == file.archive:
+        return _members(path)[file.name]
     with path.open("rb") as packed:
-        return _unpack(packed, path.name, name)
+        return _unpack(packed, path.name, file.name)
 
 
-def _read_tar(path: Path, name: str) -> bytes:
-    return _members(path)[name]
-
-
-@lru_cache(1)
+@cached_until_written(1)
 def _members(path: Path) -> dict[str, bytes]:
     """A compressed tar file can only be read from its start, so all members are read at once."""
     with tarfile.open(path) as tar:

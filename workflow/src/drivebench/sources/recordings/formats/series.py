@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +14,7 @@ import pandas as pd
 from drivebench.core.config.datasets import Reading
 from drivebench.core.config.recordings import SHORTEST_WINDOW, is_series
 from drivebench.core.errors import InputError
-from drivebench.core.files import stamp
+from drivebench.core.files import cached_until_written
 from drivebench.core.survey import Series
 from drivebench.sources.recordings import layouts
 from drivebench.sources.recordings.formats import Found, check_samples
@@ -47,12 +46,12 @@ def read_one(path: Path, reading: Reading, series: Series) -> Found:
 def archive_in(path: Path, reading: Reading, keys: Sequence[str] = ()) -> Archive:
     """`keys` are the columns of a table that were said to hold no samples."""
     options = reading.model_dump_json(include=Reading.model_fields.keys() - {"layout"})
-    sheet, about, series = _parsed(path.absolute(), options, tuple(keys), stamp(path))
+    sheet, about, series = _parsed(path, options, tuple(keys))
     return Archive(replace(sheet, notices=list(sheet.notices)), about, series)
 
 
-@lru_cache(maxsize=1)
-def _parsed(path: Path, options: str, keys: tuple[str, ...], _stamp: object) -> Archive:
+@cached_until_written(1)
+def _parsed(path: Path, options: str, keys: tuple[str, ...]) -> Archive:
     """Kept, since each of the file's series is asked for in turn."""
     reading = Reading.model_validate_json(options)
     return _ts_file(path, reading) if is_series(path) else _table(path, reading, keys)
