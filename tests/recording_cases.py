@@ -36,6 +36,14 @@ def read(entry, **changes):
     return read_recordings(RecordingsEntry(**entry | changes))
 
 
+def contents(file):
+    from drivebench.core.config.datasets import Reading
+    from drivebench.core.survey import Source
+    from drivebench.sources.recordings.contents import contents_of
+
+    return contents_of(Source(name=file.name, path=str(file)), Reading())
+
+
 def said(data, code):
     return " ".join(notice.message for notice in data.info.warnings if notice.code == code)
 

@@ -10,7 +10,7 @@ from scipy.io import savemat
 
 from drivebench.core.errors import InputError
 from drivebench.sources.recordings.clock import read_clock
-from recording_cases import LENGTH, RATE, manifest, read, said, save_npz, trace
+from recording_cases import LENGTH, RATE, contents, manifest, read, said, save_npz, trace
 
 TIME = np.arange(LENGTH) / RATE
 
@@ -140,6 +140,29 @@ def test_a_blank_line_in_a_single_column_is_a_gap(tmp_path):
 
     data = read(manifest(tmp_path, save, ".csv", ["a", "b"]), rate=RATE)
     assert list(data.starts[:3]) == [0, 301, 557]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_a_row_of_empty_values_is_a_gap(tmp_path, suffix):
+    frame = table(trace(0, length=60))
+    frame.iloc[30] = np.nan
+    save = frame.to_csv if suffix == ".csv" else frame.to_excel
+    save(file := tmp_path / f"a{suffix}", index=False)
+    np.testing.assert_allclose(contents(file).signals["y"], frame["y"])
+
+
+@pytest.mark.parametrize("columns", [["y"], ["x", "y"]])
+def test_a_blank_line_after_every_line_is_no_gap(tmp_path, columns):
+    frame = table(trace(0, length=60))[columns]
+    frame.to_csv(file := tmp_path / "a.csv", index=False, lineterminator="\r\r\n")
+    np.testing.assert_allclose(contents(file).signals["y"], frame["y"])
+
+
+def test_no_column_takes_the_name_of_another(tmp_path):
+    values = trace(0, length=60, channels=3)
+    np.savetxt(file := tmp_path / "a.csv", values, delimiter=",", header="x,x,x (2)")
+    signals = contents(file).signals
+    np.testing.assert_equal(signals, dict(zip(["x", "x (3)", "x (2)"], values.T, strict=True)))
 
 
 @pytest.mark.parametrize("rate", [50, 1000, 8000, 12000, 25600, 44100, 48000, 51200])

@@ -7,13 +7,12 @@ import soundfile
 from scipy.io import savemat
 
 from drivebench import export, load_model
-from drivebench.core.config.datasets import Reading
 from drivebench.core.config.parse import parse
 from drivebench.core.errors import InputError
 from drivebench.sources.recordings.channels import fitting
-from drivebench.sources.recordings.contents import Unusable, read_contents
+from drivebench.sources.recordings.contents import Unusable
 from drivebench.sources.windows.dataset import read_recordings
-from recording_cases import read, said
+from recording_cases import contents, read, said
 from support import study
 
 N = 1024
@@ -395,7 +394,7 @@ def test_a_mark_for_no_reading_is_a_gap(tmp_path, lost):
 def test_a_clipped_peak_is_no_mark(tmp_path):
     values = np.where(COUNT == 9, 32767, sine(100, 1000) * 50).astype(np.int16)
     np.save(file := tmp_path / "a.npy", values)
-    np.testing.assert_equal(read_contents(file, Reading()).signals["channel 1"], values)
+    np.testing.assert_equal(contents(file).signals["channel 1"], values)
 
 
 def test_no_name_is_passed_over_in_silence(tmp_path):
@@ -440,8 +439,8 @@ def test_other_marks_and_line_ends_give_the_same_samples(tmp_path, kind, sep, ma
     found = []
     for content in (clean, clean.translate({ord(","): sep, ord("."): mark, ord("\n"): end})):
         (file := tmp_path / "a.csv").write_bytes(content.encode())
-        contents = read_contents(file, Reading())
-        found.append((contents.signals, [contents.rate(name) for name in contents.signals]))
+        held = contents(file)
+        found.append((held.signals, [held.rate(name) for name in held.signals]))
     np.testing.assert_equal(*found)
 
 
@@ -468,6 +467,26 @@ def test_a_unit_of_another_quantity_is_not_mixed_in(tmp_path):
     assert "'ok/m2.csv': 'acc' is in mV" in said(read(entry), "conflicting-units")
 
 
+@pytest.mark.parametrize("above", ["acc\n", "acc\ncounts\n", ""])
+def test_a_file_without_a_unit_among_files_with_one(tmp_path, above):
+    entry = folder(tmp_path, lambda hum: text("acc (mV)\n", sine(hum, 1000))) | RATE
+    assert not said(read(entry), "assumed-unit")
+    (tmp_path / "ok/m2.csv").write_text(text(above, sine(101, 1000)))
+    assert "m2.csv', so it is taken to be in mV" in said(read(entry), "assumed-unit")
+    (tmp_path / "ok/m3.csv").write_text(text("acc (V)\n", sine(102, 1000) / 1000))
+    with pytest.raises(InputError, match=r"no known unit in .*m2.csv'. Others have V and mV"):
+        read(entry)
+
+
+def test_options_for_tables_where_there_is_none(tmp_path):
+    entry = folder(tmp_path, lambda hum: sine(hum, 1000)) | RATE
+    with pytest.raises(InputError, match="Leave out --skip-lines"):
+        read(entry, skip_lines=2)
+    assert "--separator has no effect" in said(read(entry, separator=";"), "unused-option")
+    (tmp_path / "ok/m2.csv").write_text(text("1\n2\n", sine(101, 1000)))
+    assert not said(read(entry, skip_lines=2, separator=";"), "unused-option")
+
+
 def test_a_letter_after_a_name_does_not_make_another_channel_fit():
     assert fitting("vib_V", ["vib_A", "vib_H", "vib"]) == fitting("vib_H", ["vib_D"]) == []
     assert fitting("acc_V", ["acc_mV", "acc_g"]) == ["acc_mV"]
@@ -483,14 +502,14 @@ def test_coarse_and_sawtooth_signals_stay_channels(tmp_path):
     noise = np.random.default_rng(0).normal(size=N)
     signals = {"adc": noise.round(), "saw": COUNT % 50 / 7, "square": np.sign(sine(9, 1000))}
     np.savez(file := tmp_path / "a.npz", **signals, ramp=(COUNT % 200 + 3 * noise).round())
-    contents = read_contents(file, Reading())
-    assert (len(contents.signals), contents.aside) == (4, {})
+    held = contents(file)
+    assert (len(held.signals), held.aside) == (4, {})
 
 
 def test_a_format_that_is_known_but_not_read(tmp_path):
     (file := tmp_path / "a.wfm").write_bytes(b"\x0f\x0f:WFM#003")
     with pytest.raises(Unusable, match=r"oscilloscope.*save it as CSV"):
-        read_contents(file, Reading())
+        contents(file)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

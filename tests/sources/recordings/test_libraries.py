@@ -14,8 +14,9 @@ from drivebench.core.config.datasets import Reading
 from drivebench.core.signal import Signal
 from drivebench.core.survey import Source
 from drivebench.sources.recordings import formats
-from drivebench.sources.recordings.contents import Unusable, read_contents
+from drivebench.sources.recordings.contents import Unusable
 from drivebench.sources.recordings.source import read_recording
+from recording_cases import contents
 
 TIME = np.arange(600) / 2000
 ACC = np.sin(2 * np.pi * 110 * TIME).round(4) * 0.9
@@ -154,7 +155,7 @@ def test_a_matlab_table_is_named_as_such(tmp_path):
     with path.open("ab") as file:
         file.write(element(14, flags + b"".join(element(1, word) for word in words) + inner))
     with pytest.raises(Unusable, match=r"'T' is a MATLAB table.*writetable"):
-        read_contents(path, Reading())
+        contents(path)
 
 
 def test_a_mat_file_is_refused_by_the_size_that_it_declares(tmp_path):
@@ -162,7 +163,7 @@ def test_a_mat_file_is_refused_by_the_size_that_it_declares(tmp_path):
     packed = zlib.compress(struct.pack("<II", 14, 2_400_000_000) + bytes(100))
     path.write_bytes(path.read_bytes() + struct.pack("<II", 15, len(packed)) + packed)
     with pytest.raises(Unusable, match="more than the limit of 1,000 MB"):
-        read_contents(path, Reading())
+        contents(path)
 
 
 SAVERS = {
@@ -187,4 +188,4 @@ def test_too_many_samples_are_refused_by_the_reader_itself(tmp_path, monkeypatch
 def test_too_many_channels_are_the_named_cause(tmp_path):
     soundfile.write(path := tmp_path / "a.wav", np.zeros((100, 65)), 2000)
     with pytest.raises(Unusable, match="65 channels; the limit is 64"):
-        read_contents(path, Reading())
+        contents(path)

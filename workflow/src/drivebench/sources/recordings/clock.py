@@ -59,7 +59,8 @@ def read_clock(
     if np.mean(steps >= 0) < 0.95 or len(ticks) < 2:
         return Clock(len(values), _NO_JUMPS) if certain else None
     # A column without a name might be a position. Time steps evenly, from about 0 or from 1970.
-    is_like_time = np.ptp(steps) < 2 * steps.mean() and not steps.sum() < values[0] < 1e9
+    known = steps[~np.isnan(steps)]
+    is_like_time = np.ptp(known) < 2 * known.mean() and not known.sum() < values[0] < 1e9
     if not (named or certain or is_like_time):
         return None
     # Times that were written with few decimals take steps of two sizes, one of which may be 0.

@@ -12,7 +12,7 @@ from drivebench.core.config.datasets import Reading
 from drivebench.core.config.recordings import SHORTEST_WINDOW
 from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
-from drivebench.core.survey import Series, Source
+from drivebench.core.survey import Source
 from drivebench.core.words import counted, quoted
 from drivebench.sources.recordings import bookkeeping, formats, layouts, units
 from drivebench.sources.recordings.channels import fitting
@@ -90,13 +90,8 @@ class Contents:
 
 
 def contents_of(source: Source, reading: Reading, clock: str | None = None) -> Contents:
-    return read_contents(Path(source.path), reading, clock, source.series)
-
-
-def read_contents(
-    path: Path, reading: Reading, clock: str | None = None, series: Series | None = None
-) -> Contents:
     """`clock` names a time column that might not be recognised."""
+    path, series = Path(source.path), source.series
     if not path.is_file():
         raise Unusable("missing-file", "There is no such file.")
     layout = "rows" if series or formats.kind_of(path) == "series" else reading.layout

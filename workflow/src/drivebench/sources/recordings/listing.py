@@ -84,9 +84,7 @@ def _table(path: Path, entry: RecordingsEntry) -> tuple[Sheet, str]:
         return sheet, ""
     if path.is_dir():
         raise InputError(f"{path} is a folder, which takes --pattern. --signal is for a manifest.")
-    sheet = read_manifest(
-        path, entry, list(filter(None, [entry.signal, entry.label, *entry.group]))
-    )
+    sheet = read_manifest(path, entry, [entry.signal, entry.label, *entry.group])
     return sheet, sheet.find(entry.signal, "signal")
 
 
@@ -104,7 +102,7 @@ def row_keys(entry: RecordingsEntry) -> list[str]:
 def read_manifest(path: Path, reading: Reading, names: Sequence[str]) -> Sheet:
     """The other options of reading are for the recordings, which are often saved unlike it."""
     own = Reading(sheet=reading.sheet, encoding=reading.encoding, missing=reading.missing)
-    return read_sheet(path, own, [name for name in names if not is_position(name)])
+    return read_sheet(path, own, [name for name in names if name and not is_position(name)])
 
 
 def list_sources(

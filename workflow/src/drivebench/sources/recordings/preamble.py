@@ -11,6 +11,7 @@ from drivebench.core.errors import InputError
 from drivebench.sources.recordings import units
 from drivebench.sources.recordings.clock import is_time
 from drivebench.sources.tables.layout import COMMENT
+from drivebench.sources.tables.numbers import GAP_WORDS
 
 Row = list[str]
 _RUN = 16
@@ -19,7 +20,7 @@ _NUMERIC = re.compile(r"[-+−(]? ?[.,]?\d[\d .．,:/'+\-eEdDTZ]*\)?")
 """A number, a date or a time."""
 _NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)*\.?|[.,]\d+)(?:[eE][-+]?\d+)?"
 _GAP = re.compile(
-    r"(?i)|[-+]?(nan|inf)|n/?a|null|none|-+|\*+|\?|#[A-Z/0]+[!?A]"
+    rf"(?i)|{'|'.join(map(re.escape, GAP_WORDS))}|[-+]?(nan|inf)|-+|\*+|#[A-Z/0]+[!?A]"
     r"|ovld|over(load|flow|range)|invalid|(?-i:ERR|ERROR|OVER|OL|BAD)"
 )
 """What stands for a sample that could not be taken."""
@@ -44,8 +45,8 @@ class Head:
     units: list[str]
     settings: dict[str, str]
     """Each is a number with a decimal point, and perhaps a unit after a space."""
-    skipped: list[int]
-    """The positions of the rows above the names."""
+    skipped: list[Row]
+    """The rows above the names."""
 
 
 def marks(last: list[str], start: str) -> tuple[str, str]:
@@ -103,7 +104,7 @@ def find_head(
         is_clock = is_time(name) or (name.lower() in ("t", "x") and place == dense[0])
         stated[place] = stated[place] or _unit_in(notes, name, place, is_clock)
     settings = _settings([*notes, *beside], [top[place] for place in above], decimal)
-    skipped = [place for place in above if place not in used]
+    skipped = [top[place] for place in above if place not in used]
     return Head(start, width, dense[-1] + 1, names, stated, settings, skipped)
 
 
@@ -135,7 +136,7 @@ def _holds_samples(row: Row, dense: list[int]) -> bool:
         return False
     numbers = [place for place in dense if _NUMERIC.fullmatch(row[place])]
     words = [place for place in dense if place not in numbers and not _GAP.fullmatch(row[place])]
-    return dense[0] not in words and len(words) <= len(numbers) and set(row) != {"-"}
+    return dense[0] not in words and len(words) <= len(numbers) and not set(row) <= set("-–—")
 
 
 def _names(top: list[Row], above: list[int], dense: list[int]) -> tuple[Row, Row, list[int]]:

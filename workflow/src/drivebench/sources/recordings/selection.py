@@ -105,14 +105,30 @@ def _set_aside(looks: Looks) -> dict[str, str]:
     return {name: trace.aside for name, trace in traces if trace.aside and name not in signals}
 
 
-def common_units(looks: Looks, patterns: list[str]) -> list[str]:
+def common_units(looks: Looks, patterns: list[str]) -> tuple[list[str], list[Notice]]:
     """For each channel, the unit that all its files are brought to."""
-    return [
-        units.common(
-            [own[n].unit for own in looks.values() for n in channels.fitting(pattern, own)]
-        )
-        for pattern in patterns
-    ]
+    common, notices = [], []
+    for pattern in patterns:
+        written = (own[n].unit for own in looks.values() for n in channels.fitting(pattern, own))
+        common.append(unit := units.common(stated := list(filter(units.known, written))))
+        if unit and (bare := [path for path, own in looks.items() if _lacks_unit(own, pattern)]):
+            said = f"{quoted(pattern)} has no known unit in {listed(quoted(p, 200) for p in bare)}"
+            advice = "State it in the file, as the name `acc (mV)` does."
+            if len(set(map(units.known, stated))) > 1:
+                raise InputError(f"{said}. Others have {listed(sorted(set(stated)))}. {advice}")
+            message = f"{said}, so it is taken to be in {unit}, as in the other files. {advice}"
+            notices.append(Notice(code="assumed-unit", message=message))
+    return common, notices
+
+
+def _lacks_unit(own: dict[str, Trace], pattern: str) -> bool:
+    return {units.known(trace.unit) for trace in _fitting(own, [pattern])} == {None}
+
+
+def _fitting(own: dict[str, Trace], patterns: list[str]) -> list[Trace]:
+    """A file without names is matched by position, so any of its signals may fit."""
+    names = [name for pattern in patterns for name in channels.fitting(pattern, own)]
+    return [own[name] for name in names or (own if channels.are_unnamed(own) else [])]
 
 
 def _rare_signals(files: channels.Names, known: list[str]) -> list[Notice]:
@@ -148,12 +164,8 @@ def _choices(files: channels.Names) -> str:
 
 def fastest_channels(looks: Looks, patterns: list[str]) -> list[Trace]:
     """In each file, the channel with the highest rate."""
-    traces = []
-    for own in looks.values():
-        names = [name for pattern in patterns for name in channels.fitting(pattern, own)]
-        if names := names or (list(own) if channels.are_unnamed(own) else []):
-            traces.append(max((own[name] for name in names), key=lambda trace: trace.rate or 0))
-    return traces
+    fits = (_fitting(own, patterns) for own in looks.values())
+    return [max(traces, key=lambda trace: trace.rate or 0) for traces in fits if traces]
 
 
 def offered_signals(looks: Looks) -> dict[str, list[str]]:

@@ -11,12 +11,14 @@ from drivebench.core.config.datasets import Reading
 from drivebench.core.config.recordings import USUAL_FAMILIES, RecordingsEntry
 from drivebench.core.errors import InputError
 from drivebench.core.files import checksum
+from drivebench.core.info import Notice
 from drivebench.core.signal import Signal
 from drivebench.core.survey import Source, Survey
 from drivebench.core.words import quoted
 from drivebench.signals.resampling import SAME_RATE
 from drivebench.sources.recordings import channels
 from drivebench.sources.recordings.contents import Contents, Unusable, contents_of
+from drivebench.sources.recordings.formats import kind_of
 from drivebench.sources.recordings.listing import Listing, row_keys
 from drivebench.sources.recordings.selection import (
     Looks,
@@ -27,7 +29,7 @@ from drivebench.sources.recordings.selection import (
     offered_signals,
 )
 from drivebench.sources.recordings.source import overrule_headers, rate_of, speed_of
-from drivebench.sources.recordings.window import checked_window, usual_window
+from drivebench.sources.recordings.window import choose_window
 
 
 def survey(
@@ -42,6 +44,7 @@ def survey(
     for source in (*listing.sources, *blind):
         source.checksum = checksum(Path(source.path))
     reading = reading_of(entry)
+    unused = _unused_options([*listing.sources, *blind], reading)
     clock = None if listing.keys.time else entry.time
     overrule_headers([*listing.sources, *blind], entry.rate, reading)
     looks, speeds = _look(watch(listing.sources), entry, reading, clock)
@@ -49,14 +52,12 @@ def survey(
     patterns, notices = choose_channels(
         looks, entry.changed({"ignore": []}) if is_archive else entry
     )
+    units, assumed = common_units(looks, patterns)
     traces = fastest_channels(looks, patterns)
     rate = _usual_rate(traces, entry)
     lengths = np.array([n * rate / own.rate for own in traces if own.rate for n in own.lengths])
-    usual, too_few_turns = usual_window(rate, lengths, min(speeds, default=None))
-    if reading.layout == "rows" or is_archive:
-        usual = int(lengths[lengths >= np.median(lengths) / 2].min())  # each is a whole signal
-    notices += [] if entry.window else too_few_turns
-    window, stride = checked_window(entry, usual, rate, lengths, len(patterns))
+    slowest = min(speeds, default=None)
+    window, stride, few_turns = choose_window(entry, rate, lengths, slowest, len(patterns))
     orders = listing.sources[0].orders
     if orders and not (entry.rpm or speeds):
         raise InputError("Defect orders are multiples of the shaft's speed, so they need --rpm.")
@@ -73,7 +74,7 @@ def survey(
         orders_from=entry.orders,
         bearing_from=entry.bearing,
         patterns=patterns,
-        units=common_units(looks, patterns),
+        units=units,
         path_column=entry.signal and listing.paths,
         row_keys=row_keys(entry) if is_archive and reading.layout == "rows" else None,
         rate_from=entry.rate,
@@ -87,7 +88,7 @@ def survey(
         sources=listing.sources,
         blind=blind,
         offered=offered_signals(looks),
-        notices=notices,
+        notices=[*unused, *notices, *assumed, *few_turns],
         about=about or {},
     )
 
@@ -96,6 +97,17 @@ def reading_of(entry: RecordingsEntry) -> Reading:
     """How the recordings are read. Beside a manifest, `sheet` is the manifest's."""
     own = entry.model_dump(include=set(Reading.model_fields))
     return Reading.model_validate(own | ({"sheet": None} if entry.signal else {}))
+
+
+def _unused_options(sources: list[Source], reading: Reading) -> list[Notice]:
+    """Those for tables, if there is none. Only samples that were to be skipped would do harm."""
+    if any(kind_of(Path(source.path)) == "table" for source in sources):
+        return []
+    if reading.skip_lines:
+        raise InputError("None of the recordings is a table with lines. Leave out --skip-lines.")
+    given = [key for key in ("header", "separator", "decimal") if getattr(reading, key) is not None]
+    message = f"None of the recordings is a table, so --{' or --'.join(given)} has no effect."
+    return [Notice(code="unused-option", message=message)] if given else []
 
 
 def _look(

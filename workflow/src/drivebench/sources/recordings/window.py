@@ -16,28 +16,12 @@ TURNS = 5
 """With fewer turns of the shaft, a defect's lines merge with their neighbours."""
 
 
-def usual_window(rate: float, lengths: np.ndarray, rpm: float | None) -> tuple[int, list[Notice]]:
-    """`lengths` are those of the recordings at this rate, and `rpm` is the lowest speed."""
-    median = np.median(lengths)
-    usual = 2 ** min(max(8, round(log2(USUAL_SECONDS * rate))), int(log2(median)))
-    if not rpm or (needed := TURNS * 60 / rpm * rate) <= usual:
-        return usual, []
-    # A file that was cut off early does not shorten the window of all the others.
-    longest = max(usual, int(lengths[lengths >= median / 2].min()))
-    window = min(2 ** ceil(log2(needed)), longest)
-    if window >= needed:
-        return window, []
-    message = (
-        f"At {rpm:g} rpm, a whole recording holds only {TURNS * window / needed:.2g} turns of the "
-        f"shaft. A defect shows best in {TURNS} or more, so record for {needed / rate:.2g} s."
-    )
-    return window, [Notice(code="few-turns", message=message)]
-
-
-def checked_window(
-    entry: RecordingsEntry, usual: int, rate: float, lengths: np.ndarray, width: int
-) -> tuple[int, int]:
-    window = samples(entry.window or usual, rate)
+def choose_window(
+    entry: RecordingsEntry, rate: float, lengths: np.ndarray, rpm: float | None, width: int
+) -> tuple[int, int, list[Notice]]:
+    """The window and the stride. `lengths` are the recordings', and `rpm` is the lowest speed."""
+    needed = TURNS * 60 / rpm * rate if rpm and not entry.window else 0
+    window = samples(entry.window or _usual(entry, rate, lengths, needed), rate)
     stride = samples(entry.stride or window, rate)
     if window < SHORTEST_WINDOW or stride < 1:
         raise InputError(
@@ -55,4 +39,21 @@ def checked_window(
             f"That would be {count:,} windows with {count * window * width:,} samples; the limits "
             f"are {MOST_WINDOWS:,} and {MOST_SAMPLES:,}. Give a longer --stride."
         )
-    return window, stride
+    if window >= needed:
+        return window, stride, []
+    message = (
+        f"At {rpm:g} rpm, a whole recording holds only {TURNS * window / needed:.2g} turns of the "
+        f"shaft. A defect shows best in {TURNS} or more, so record for {needed / rate:.2g} s."
+    )
+    return window, stride, [Notice(code="few-turns", message=message)]
+
+
+def _usual(entry: RecordingsEntry, rate: float, lengths: np.ndarray, needed: float) -> int:
+    """It grows to the `needed` samples, as far as the recordings allow."""
+    median = np.median(lengths)
+    # A file that was cut off early does not shorten the window of all the others.
+    whole = int(lengths[lengths >= median / 2].min())
+    if entry.layout == "rows" or entry.holds_series():
+        return whole
+    usual = 2 ** min(max(8, round(log2(USUAL_SECONDS * rate))), int(log2(median)))
+    return usual if needed <= usual else min(2 ** ceil(log2(needed)), max(usual, whole))

@@ -18,7 +18,7 @@ from drivebench.sources.tables.features import choose_features, describe
 from drivebench.sources.tables.files import read_sheet
 from drivebench.sources.tables.keys import Keys
 from drivebench.sources.tables.labels import canonical, count_classes, label_columns, read_labels
-from drivebench.sources.tables.matching import match
+from drivebench.sources.tables.matching import blind_classes, match
 from drivebench.sources.tables.sheet import Sheet, is_position
 
 
@@ -36,11 +36,8 @@ def read_dataset(entry: TableEntry) -> Dataset:
     use = {sheet.find(name, "used") for name in entry.use}
     ignored = [sheet.find(name, "ignored") for name in entry.ignore]
     keys = Keys.find(sheet, entry)
-    if (
-        holds_windows(sheet)
-        and not keys.recording
-        and WINDOW_KEYS[0] not in {*use, *ignored, *flags}
-    ):
+    of_windows = holds_windows(sheet)
+    if of_windows and not keys.recording and WINDOW_KEYS[0] not in {*use, *ignored, *flags}:
         keys = replace(keys, recording=WINDOW_KEYS[0])
     categorical = {sheet.find(name, "categorical") for name in entry.categorical}
     # Within a group, each class may well be one recording.
@@ -61,7 +58,7 @@ def read_dataset(entry: TableEntry) -> Dataset:
     for name in use.difference(names):
         role = roles.get(name, "the label")
         raise InputError(f"{sheet.source}: --use names {quoted(name)}, which is {role}.")
-    if holds_windows(sheet):
+    if of_windows:
         roles |= _leave_out_window_keys(sheet, names, use | categorical)
         names = [name for name in names if name not in roles]
     X, unfit = choose_features(sheet, names, categorical, use)
@@ -118,15 +115,11 @@ def read_like(path: Path, entry: TableEntry, info: DatasetInfo) -> Dataset:
             f"{sheet.source}: no row has one of the labels of {info.source} "
             f"({listed(map(quoted, known))})."
         )
-    if new := sorted(set(labels.dropna()).difference(known)):
-        message = (
-            f"No model can predict {listed(map(quoted, new))}: {info.source} has no such rows."
-        )
-        sheet.note("unseen-class", [label], message)
+    classes = blind_classes(sheet, label, labels, info)
     sheet = sheet.keep(labels.notna().to_numpy())
     as_it_is = {sheet.named(name) for name in entry.use}
     by_own_values = {each.name: () for each in info.features if each.name not in as_it_is}
-    X, classes = match(sheet, info.features, by_own_values), [*known, *new]
+    X = match(sheet, info.features, by_own_values)
     changes = {
         "source": path.name,
         "checksum": checksum(path),

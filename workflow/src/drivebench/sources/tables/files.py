@@ -48,12 +48,9 @@ def read_sheet(
     `spelled` lists all the columns whose spelling matters, so that others may come as numbers.
     """
     if reading.layout in ("long", "rows"):
-        itself = (
-            " For one table of labelled signals, give --rate." if reading.layout == "rows" else ""
-        )
         raise InputError(
             f"--layout {reading.layout} is for recordings. Give their folder with --pattern, or a "
-            f"manifest with --signal.{itself}"
+            "manifest with --signal. One table of labelled signals takes --layout rows and --rate."
         )
     source, content = path.name, unpacked(path, reading)
     if content.startswith(WORKBOOK):

@@ -1,4 +1,4 @@
-"""New rows, brought to the columns that a model was trained on."""
+"""New rows, brought to the columns and classes that a model was trained on."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ import pandas as pd
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
-from drivebench.core.info import Feature
+from drivebench.core.info import DatasetInfo, Feature
 from drivebench.core.words import counted, listed, quoted
 from drivebench.sources.tables import numbers
 from drivebench.sources.tables.features import categories, describe, finite, without_markers
@@ -38,6 +38,14 @@ def match(
     X = pd.DataFrame(values, sheet.values.index, copy=False)
     describe(sheet, X)
     return X
+
+
+def blind_classes(sheet: Sheet, name: str, labels: pd.Series, known: DatasetInfo) -> list[str]:
+    """The classes of a blind file: those of the training data, and then any new ones."""
+    if new := sorted(set(labels.dropna()).difference(known.classes)):
+        message = f"No model can predict {listed(map(quoted, new))}: {known.source} has none."
+        sheet.note("unseen-class", [name], message)
+    return [*known.classes, *new]
 
 
 def _numbers(sheet: Sheet, name: str) -> pd.Series:

@@ -140,24 +140,24 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype("str")
 
 
-def named_sheet(source: str, values: pd.DataFrame, header: Iterable[str]) -> Sheet:
-    """Give every column a name of its own, as near to the written one as can be."""
-    written = [re.sub(r"\s*[\r\n]\s*", " ", name.strip(BLANKS)) for name in header]
+def unique_names(written: list[str], nameless: str) -> list[str]:
+    """A second `T` becomes `T (2)`, and an empty name becomes `nameless` with its position."""
     reserved, names, repeats = set(written), dict[str, None](), dict[str, int]()
-    renamed = []
     for place, given in enumerate(written, 1):
-        name = stem = given.replace("drivebench:", "drivebench ") or f"column {place}"
+        name = stem = given.replace("drivebench:", "drivebench ") or f"{nameless} {place}"
         while name in names or (name != given and name in reserved):
             repeats[stem] = repeats.get(stem, 1) + 1
             name = f"{stem} ({repeats[stem]})"
         names[name] = None
-        if given and name != given:
-            renamed.append(name)
-    sheet = Sheet(source, values.set_axis(list(names), axis=1).reset_index(drop=True), written)
-    if renamed:
-        sheet.note(
-            "repeated-name",
-            renamed,
-            f"Columns that repeat a name are kept as {listed(map(quoted, renamed))}.",
-        )
+    return list(names)
+
+
+def named_sheet(source: str, values: pd.DataFrame, header: Iterable[str]) -> Sheet:
+    """Give every column a name of its own, as near to the written one as can be."""
+    written = [re.sub(r"\s*[\r\n]\s*", " ", name.strip(BLANKS)) for name in header]
+    names = unique_names(written, "column")
+    sheet = Sheet(source, values.set_axis(names, axis=1).reset_index(drop=True), written)
+    if renamed := [name for name, own in zip(names, written, strict=True) if own and name != own]:
+        message = f"Columns that repeat a name are kept as {listed(map(quoted, renamed))}."
+        sheet.note("repeated-name", renamed, message)
     return sheet

@@ -17,6 +17,7 @@ from drivebench.records.dataset import Dataset
 from drivebench.sources.recordings.listing import Listing
 from drivebench.sources.recordings.survey import survey
 from drivebench.sources.tables.labels import count_classes
+from drivebench.sources.tables.matching import blind_classes
 from drivebench.sources.windows import cache
 from drivebench.sources.windows.log import Log
 from drivebench.sources.windows.recording import Windowed, represent
@@ -103,11 +104,6 @@ def _classes(
             reasons = [notice.message for notice in log.notices()]
             raise InputError("\n".join([f"{listing.sheet.source}: {said}", *reasons]))
         listing.sheet.note("lost-class", [listing.label], f"{said} No model will predict it.")
-    if not known:
-        return list(
-            count_classes(listing.sheet, listing.label, labels, literal=True, detect=detect)
-        )
-    if new := sorted(set(labels).difference(known.classes)):
-        message = f"No model can predict {listed(map(quoted, new))}: {known.source} has none."
-        listing.sheet.note("unseen-class", [listing.label], message)
-    return [*known.classes, *new]
+    if known:
+        return blind_classes(listing.sheet, listing.label, labels, known)
+    return list(count_classes(listing.sheet, listing.label, labels, literal=True, detect=detect))

@@ -59,8 +59,7 @@ def read(path: Path, reading: Reading) -> Found:
     for suffixes, (what, instead) in _FOREIGN.items():
         if path.suffix.lower() in suffixes.split():
             raise InputError(f"It is {what}. drivebench does not read that: save it as {instead}.")
-    found: Found = import_module(f"{__name__}.{kind_of(path)}").read(path, reading)
-    return found
+    return import_module(f"{__name__}.{kind_of(path)}").read(path, reading)
 
 
 def check_samples(count: int) -> None:

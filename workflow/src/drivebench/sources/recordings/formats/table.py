@@ -2,13 +2,13 @@
 
 import io
 import re
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -23,7 +23,7 @@ from drivebench.sources.recordings.preamble import Head, Row
 from drivebench.sources.tables import Sheet, arff, delimited, files, numbers, workbook
 from drivebench.sources.tables.grid import Grid
 from drivebench.sources.tables.layout import COMMENT
-from drivebench.sources.tables.sheet import named_sheet
+from drivebench.sources.tables.sheet import named_sheet, unique_names
 from drivebench.sources.tables.text import as_utf8
 from drivebench.sources.tables.times import are_dates, read_times
 
@@ -44,7 +44,11 @@ def read(path: Path, reading: Reading) -> Found:
     elif not reading.sheet and not arff.START.match(content):
         found = _text(path.name, as_utf8(path.name, content, reading.encoding), reading)
     if found is None:  # no rows of numbers are plain to see
-        found = _parsed(files.read_sheet(path, reading.model_copy(update={"layout": None})))
+        as_table = reading.model_copy(update={"layout": None})
+        sheet = files.read_sheet(path, as_table)
+        if len(sheet.names) == 1 and pd.Series(sheet.lines, dtype=float).diff().median() == 1:
+            sheet = files.read_sheet(path, as_table, empty_rows=True)  # blank lines are gaps
+        found = _parsed(sheet)
     yield from found
 
 
@@ -62,21 +66,20 @@ def _text(source: str, content: bytes, reading: Reading) -> Found | None:
     rows = (split(line.decode()) for line in islice(io.BytesIO(content), skip + _MOST_PREAMBLE))
     if not (head := preamble.find_head(rows, [*map(split, last)], decimal, skip, reading.header)):
         return None
-    stream = io.BytesIO(content)
-    about = _about(head, [line.decode() for line in islice(stream, head.start)])
-    body = stream.read().rstrip(b"\n\x1a\0") + b"\n"
+    body = content.split(b"\n", head.start)[-1].rstrip(b"\n\x1a\0") + b"\n"
     if not reading.missing and (matrix := _plain(body, separator, decimal)) is not None:
-        names = _unique([*head.names, *[""] * len(matrix)])
-        return chain(about, [("", dict(zip(names, matrix, strict=False)))])
+        names = unique_names([*head.names, *[""] * len(matrix)], "channel")
+        return chain(_about(head), [("", dict(zip(names, matrix, strict=False)))])
     # Copies of the first row stand in for the lines above it, so that each line keeps its number.
     body = body[: body.index(b"\n") + 1] * head.start + body
     grid = delimited.read(source, body, reading.model_copy(update={"separator": separator}))
-    return chain(about, _untidy(grid, head, reading))
+    return chain(_about(head), _untidy(grid, head, reading))
 
 
 def _plain(body: bytes, separator: str, decimal: str) -> np.ndarray | None:
     """The columns, if NumPy reads every line as it stands. That is many times quicker."""
-    if (decimal == "," and b"." in body) or not body.strip():
+    has_empty_row = f"\n{separator}\n".encode() in body
+    if (decimal == "," and b"." in body) or has_empty_row or not body.strip():
         return None
     if separator != "," and not _NO_THOUSANDS.search(body[:5000]):
         return None
@@ -97,15 +100,16 @@ def _workbook(grid: Grid, reading: Reading) -> Found | None:
     rows, last = (some.map(str.strip).to_numpy().tolist() for some in (top, values.tail(24)))
     if not (head := preamble.find_head(rows, last, grid.decimal or ".", skip, reading.header)):
         return None
-    return chain(_about(head, list(map(" ".join, rows))), _untidy(grid, head, reading))
+    return chain(_about(head), _untidy(grid, head, reading))
 
 
-def _about(head: Head, above: list[str]) -> Found:
+def _about(head: Head) -> Found:
     yield from head.settings.items()
-    for name, written, unit in zip(_unique(head.names), head.names, head.units, strict=False):
+    names = unique_names(head.names, "channel")
+    for name, written, unit in zip(names, head.names, head.units, strict=False):
         yield f"{name}.unit", unit or units.split(written)[1]
     if head.skipped:
-        shown = quoted(" ".join(above[head.skipped[0]].split()), most=40)
+        shown = quoted(" ".join(filter(None, head.skipped[0])), most=40)
         message = f"Skipped {counted(len(head.skipped), 'line')} above the table ({shown})."
         yield Notice(code="skipped-rows", message=message)
 
@@ -127,6 +131,11 @@ def _untidy(grid: Grid, head: Head, reading: Reading) -> Found:
             "starts further down, give --skip-lines."
         )
     values = values.iloc[:, :width].mask(wrong, "", axis=0)
+    # Empty values are lost samples, as is a blank line in one column, unless they space the rows.
+    if reading.layout != "rows" and pd.Series(values.index).diff().median() == 1:
+        empty = grid.widths.drop(grid.values.index).loc[values.index[0] : values.index[-1]]
+        lost = empty.index[(empty > 1) | (width == 1)]
+        values = values.reindex(values.index.union(lost), fill_value="")
     sheet = named_sheet(grid.source, values, [*head.names, *[""] * width][: values.shape[1]])
     sheet = replace(sheet, lines=values.index.to_numpy(), decimal=grid.decimal)
     yield from chain(_parsed(sheet.read_as(reading)), grid.notices)
@@ -134,14 +143,14 @@ def _untidy(grid: Grid, head: Head, reading: Reading) -> Found:
 
 def _parsed(sheet: Sheet) -> Found:
     table: Table = {}
-    for name, own in zip(sheet.names, _unique(sheet.written), strict=True):
+    for name, own in zip(sheet.names, unique_names(sheet.written, "channel"), strict=True):
         if are_dates(sheet.values[name].head(100).astype("str").replace("", None)):
             dated = sheet.text(name).str.contains("[0-9]:|[0-9][-/.][0-9]", na=False).to_numpy()
             seconds = np.full(len(dated), np.nan)
             seconds[dated] = read_times(sheet.keep(dated), name)
             table[own] = ((seconds - seconds[dated][0]) * 1e9).round().astype("m8[ns]")
         elif (column := numbers.parse(sheet, name)).values.count() > len(column.words):
-            table[own] = _with_blank_lines(sheet, column.values.to_numpy())
+            table[own] = column.values.to_numpy()
             yield f"{own}.unit", column.unit
         elif len(column.words):
             table[own] = sheet.text(name).fillna("").to_numpy(object)
@@ -150,22 +159,3 @@ def _parsed(sheet: Sheet) -> Found:
     below = int(np.argmax(~np.isnan(first[::-1][:20])))
     yield "", {name: values[: len(values) - below] for name, values in table.items()}
     yield from (notice for notice in sheet.notices if notice.code != "repeated-name")
-
-
-def _with_blank_lines(sheet: Sheet, values: np.ndarray) -> np.ndarray:
-    """In a single column, a missing sample is a blank line, which the table reader passes over."""
-    if sheet.lines is None or len(sheet.written) > 1 or len(values) < 2:
-        return values
-    if np.median(np.diff(sheet.lines)) > 1:  # every line is followed by a blank one
-        return values
-    whole = np.full(sheet.lines[-1] - sheet.lines[0] + 1, np.nan)
-    whole[sheet.lines - sheet.lines[0]] = values
-    return whole
-
-
-def _unique(written: list[str]) -> list[str]:
-    names, seen = [], Counter[str]()
-    for place, name in enumerate(written, 1):
-        seen[name := name or f"channel {place}"] += 1
-        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return names

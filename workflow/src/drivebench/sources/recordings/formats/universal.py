@@ -1,6 +1,5 @@
 """The Universal File Format. Its dataset 58 holds one function, of time or of something else."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,10 @@ import pyuff
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.sources.recordings.formats import Found, check_samples
+from drivebench.sources.tables.sheet import unique_names
 
 _TIME_RESPONSE, _ALONG_TIME = 1, 17
+_PLACE = "node {rsp_node} direction {rsp_dir}"
 
 
 def read(path: Path, reading: Reading) -> Found:
@@ -22,15 +23,10 @@ def read(path: Path, reading: Reading) -> Found:
     if not heads:
         raise InputError("It has no whole dataset 58 that runs along time. Export time histories.")
     check_samples(sum(head["num_pts"] for head in heads.values()))
-    titles = Counter(head["id1"] for head in heads.values())
-    names: list[str] = []
-    for place, head in heads.items():
-        name = head["id1"]
-        if titles[name] > 1 or name in ("", "NONE"):
-            name = f"node {head['rsp_node']} direction {head['rsp_dir']}"
-        repeats = names.count(name)
-        names.append(name)
-        name += f" ({repeats + 1})" if repeats else ""
+    titles = [head["id1"] for head in heads.values()]
+    usable = {title for title in titles if titles.count(title) == 1} - {"", "NONE"}
+    names = [own["id1"] if own["id1"] in usable else _PLACE.format(**own) for own in heads.values()]
+    for (place, head), name in zip(heads.items(), unique_names(names, "channel"), strict=True):
         whole, unit = file.read_sets(place), head["abscissa_axis_units_lab"].replace("NONE", "")
         yield name, whole["data"]
         yield f"{name}.unit", head["ordinate_axis_units_lab"]
