@@ -10,8 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from drivebench.core.config.datasets import Reading
 from drivebench.core.errors import InputError
 from drivebench.core.info import Notice
@@ -25,8 +23,6 @@ class Unreadable:
     cause: str
 
 
-Table = dict[str, np.ndarray]
-"""Columns by name. Text has the type `object`."""
 Found = Iterator[tuple[str, Any] | Notice | Unreadable]
 
 FORMATS = {
@@ -63,8 +59,7 @@ def read(path: Path, reading: Reading) -> Found:
     for suffixes, (what, instead) in _FOREIGN.items():
         if path.suffix.lower() in suffixes.split():
             raise InputError(f"It is {what}. drivebench does not read that: save it as {instead}.")
-    found: Found = import_module(f"{__name__}.{kind_of(path)}").read(path, reading)
-    return found
+    return import_module(f"{__name__}.{kind_of(path)}").read(path, reading)
 
 
 def check_samples(count: int) -> None:
