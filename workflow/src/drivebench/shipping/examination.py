@@ -196,9 +196,7 @@ def _turns(
             f"At {rate:g} Hz, {quoted(speeds[0])} lasts {seconds:.3g} s, but the vibration "
             f"{wanted:.3g} s. Save it with its own rate or times, or give --rpm a number.",
         )
-    unit, rpm = units.known(contents.unit(speeds[0])), units.known("rpm")
-    factor = unit.size / rpm.size if unit and rpm and unit.base == rpm.base else 1.0
-    return turns_from(values * factor, rate, pulses)
+    return turns_from(values * units.factor(contents.unit(speeds[0]), "rpm"), rate, pulses)
 
 
 def _usable(

@@ -119,7 +119,7 @@ def _recording(
     patterns = args.channels.split(",") if args.channels else signal.patterns
     names = _pick([name for name in signals if not clocks.get(name)], patterns)
     wanted = zip(names, signal.units or [""] * len(names), strict=True)
-    factors = [units.factor(name, units.split(name)[1], unit) for name, unit in wanted]
+    factors = [units.signal_factor(name, units.split(name)[1], unit) for name, unit in wanted]
     blocks = (
         np.column_stack([signals[name][start : start + BLOCK] for name in names]) * factors
         for start in range(0, min(len(signals[name]) for name in names), BLOCK)

@@ -20,7 +20,7 @@ from drivebench.sources.recordings.clock import Clock, read_clock, read_counter
 from drivebench.sources.recordings.formats import Unreadable
 from drivebench.sources.recordings.formats.series import read_one
 from drivebench.sources.recordings.layouts import Table
-from drivebench.sources.recordings.rate import Stored, stored_rate
+from drivebench.sources.recordings.rate import Stored, likeliest, stored_rate
 from drivebench.sources.tables import limits, markers
 
 MOST_SIGNALS = 1000
@@ -76,16 +76,14 @@ class Contents:
             holders = [s for s in self.signals if rate and f"{s}.".startswith(f"{owner}.")]
             if rate and (not holders or signal in holders):
                 found.append(rate)
-        return min(found, key=lambda r: (not r.is_stated, not r.is_plausible), default=None)
+        return likeliest(found)
 
     def number(self, pattern: str, unit: str = "") -> float | None:
         """The one value of that name, in that unit. A trace, as of the speed, gives its median."""
         values: dict[str, Any] = self.numbers | self.signals
         names, found = fitting(pattern, values), set()
         for name in [name for name in names if _HOLDER.fullmatch(name)] or names:
-            own, wanted = units.known(self.unit(name)), units.known(unit)
-            factor = own.size / wanted.size if own and wanted and own.base == wanted.base else 1
-            found.add(float(np.nanmedian(values[name])) * factor)
+            found.add(float(np.nanmedian(values[name])) * units.factor(self.unit(name), unit))
         return found.pop() if len(found) == 1 else None
 
 

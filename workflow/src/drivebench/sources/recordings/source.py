@@ -73,7 +73,7 @@ def _samples(contents: Contents, name: str, wanted: str) -> np.ndarray:
     if contents.aside.get(name) == bookkeeping.SLOW and len(at := np.flatnonzero(values == values)):
         values = np.interp(np.arange(len(values)), at, values[at])
     try:
-        factor = units.factor(name, stated, wanted)
+        factor = units.signal_factor(name, stated, wanted)
     except InputError as problem:
         raise Unusable("conflicting-units", str(problem)) from None
     if factor == 1:

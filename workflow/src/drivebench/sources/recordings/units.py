@@ -70,12 +70,17 @@ def size_in(base: str, text: str) -> float | None:
     return unit.size if unit and unit.base == base else None
 
 
-def factor(name: str, stated: str, wanted: str) -> float:
-    """What brings a signal to the wanted unit. It is 1 if either unit is not known."""
+def factor(stated: str, wanted: str) -> float:
+    """What brings values to the wanted unit. It is 1 unless both are known, and of one quantity."""
     own, other = known(stated), known(wanted)
-    if own and other and own.base != other.base:
+    return own.size / other.size if own and other and own.base == other.base else 1.0
+
+
+def signal_factor(name: str, stated: str, wanted: str) -> float:
+    """The same for a signal, which must not be of another quantity."""
+    if (own := known(stated)) and (other := known(wanted)) and own.base != other.base:
         raise InputError(f"{quoted(name)} is in {stated}, which cannot be converted to {wanted}.")
-    return own.size / other.size if own and other else 1
+    return factor(stated, wanted)
 
 
 @cache
