@@ -14,12 +14,11 @@ SCORED_ROWS = 2000
 _COSTS = {"C": [0.001, 0.01, 0.1, 1, 10, 100]}
 _DEPTHS = {"max_depth": [1, 2, 3, 5, 8, 12, 20]}
 _WIDTHS = {"hidden_layer_sizes": [[1], [2], [4], [16], [64]]}
-_NEIGHBOURS = {"n_neighbors": [1, 3, 5, 11, 25, 51, 101]}
 DEFAULTS: dict[str | None, Settings] = {
     **dict.fromkeys(["svm", "svm_linear", "svm_sigmoid", "logreg"], _COSTS),
     **dict.fromkeys(["tree", "random_forest", "adaboost"], _DEPTHS),
     **dict.fromkeys(["mlp", "deep_mlp"], _WIDTHS),
-    "knn": _NEIGHBOURS,
+    "knn": {"n_neighbors": [1, 3, 5, 11, 25, 51, 101]},
     "xgboost": {"max_depth": [1, 2, 3, 5, 8]},
     "gradient_boosting": {"max_leaf_nodes": [2, 4, 8, 16, 32]},
     "svm_poly": {"degree": [1, 2, 3, 4, 5]},
@@ -42,9 +41,9 @@ def validation_curves(
     """`vary` gives values by classifier and setting. Each fit sees at most `rows` rows."""
     classifier, parts = subject.recipe.classifier, list(subject.samples(folds, rows, SCORED_ROWS))
     settings = DEFAULTS.get(classifier.base, {})
-    if settings is _NEIGHBOURS:
+    if "n_neighbors" in settings:
         fewest = min(train.info.rows for _, train, _ in parts)
-        settings = {key: [k for k in values if k <= fewest] for key, values in settings.items()}
+        settings = {"n_neighbors": [k for k in settings["n_neighbors"] if k <= fewest]}
     found = [
         {"setting": setting, "value": str(value), "fold": fold, "n_train": train.info.rows}
         | _trial(subject, fold, train, test, {setting: value})
