@@ -11,9 +11,11 @@ from bs4 import BeautifulSoup
 import report_cases as cases
 from drivebench.core import words
 from drivebench.records.results import StudyResults
+from drivebench.report.assets import Assets
 from drivebench.report.pages import write_index, write_page, write_report
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Figure, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from support import study
 
@@ -136,6 +138,15 @@ def test_the_index_links_the_datasets_and_says_when_they_are_too_few(tmp_path):
     assert "no column" in file.read_text()
 
 
+def test_the_index_names_the_best_detector(tmp_path):
+    healthy = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["x", "y"])
+    healthy.to_csv(tmp_path / "t.csv", index=False)
+    detect = {"detect": True, "scalers": ["raw"], "classifiers": ["neighbours"]}
+    results = study(tmp_path, datasets=[{"path": "t.csv"}], **detect)
+    write_index([results], file := tmp_path / "index.html", {})
+    assert "Nearest neighbours" in file.read_text()
+
+
 def test_a_page_without_a_study_is_one_file(tmp_path):
     def blocks():
         yield Figure("empty", style.new_figure()[0], "Nothing.", "An empty figure.")
@@ -147,6 +158,19 @@ def test_a_page_without_a_study_is_one_file(tmp_path):
     assert [heading.text for heading in page.find_all("h2")] == ["Found"]
     assert page.td.text == "<a>" and page.img["alt"] == "Nothing."
     assert "All datasets" not in page.body.text
+
+
+def test_a_table_shows_its_columns_row_by_row_and_leaves_out_the_empty_ones(tmp_path):
+    columns = {
+        "Rows": pd.Series([1200, None], index=[7, 3], dtype="Int64"),
+        "Share": Shown(pd.Series([0.12345, np.nan], index=[3, 7]), "{:.1%}"),
+        "Empty": [np.nan, np.nan],
+        "Score": Shown([np.nan, np.nan], ["failed", None]),
+    }
+    first, second = Assets(tmp_path).grid(Table("t", columns, "")).rows
+    assert [each.text for each in first + second] == ["1,200", "12.3%", "failed", "–", "–", "–"]
+    assert [each.key for each in first] == [1200, 0.12345, None]
+    assert (tmp_path / "t.csv").read_text().split()[:2] == ["Rows,Share,Score", "1200,0.12345,"]
 
 
 def test_feature_sets_are_timed_in_turn_within_each_fold(drive):

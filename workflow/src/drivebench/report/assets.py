@@ -14,7 +14,6 @@ import pandas as pd
 from PIL import Image
 
 from drivebench.core import files
-from drivebench.core.words import MISSING
 from drivebench.report.parts.blocks import Figure, Link, Table
 from drivebench.report.parts.fonts import draw_with_fonts
 from drivebench.report.parts.style import legend_below
@@ -43,7 +42,7 @@ class Entry(NamedTuple):
 
 class ShownTable(NamedTuple):
     numeric: dict[str, bool]
-    rows: list[list[Entry]]
+    rows: list[tuple[Entry, ...]]
     file: str
     uri: str
     named_by: int
@@ -59,8 +58,7 @@ class Assets:
 
     def picture(self, block: Figure) -> Picture:
         figure = block.figure
-        if not figure.legends:
-            legend_below(figure)
+        legend_below(figure)
         figure.set_dpi(DPI)
         # One pass lays the figure out and paints it; the SVG then reuses that layout.
         unwritten = draw_with_fonts(figure)
@@ -86,12 +84,9 @@ class Assets:
         if self.folder:
             files.write_bytes(self.folder / file, content)
         frame = block.frame.head(block.most)
-        columns = [
-            [_entry(block, name, row, value) for row, value in enumerate(values.astype(object))]
-            for name, values in frame.items()
-        ]
+        columns = (map(_entry, frame[name], each.texts()) for name, each in block.shown.items())
+        rows = list(zip(*columns, strict=True))
         numeric = {name: pd.api.types.is_numeric_dtype(values) for name, values in frame.items()}
-        rows = [list(row) for row in zip(*columns, strict=True)]
         named_by = int(list(numeric.values())[:2] == [True, False])
         if len(content) <= PLAIN_BYTES:
             return ShownTable(numeric, rows, file, _uri("text/csv", content), named_by)
@@ -123,19 +118,6 @@ def _uri(kind: str, content: bytes) -> str:
     return f"data:{kind};base64,{base64.b64encode(content).decode()}"
 
 
-def _entry(table: Table, column: str, row: int, value: Any) -> Entry:
-    missing = pd.isna(value)
-    if column in table.shown:
-        text = list(table.shown[column])[row]
-    elif missing:
-        text = MISSING
-    elif style := table.formats.get(column):
-        text = style.format(value) if isinstance(style, str) else style(value)
-    elif isinstance(value, bool):
-        text = "yes" if value else "no"
-    elif isinstance(value, Real):
-        text = f"{value:z.3f}" if isinstance(value, float) else f"{value:,}"
-    else:
-        text = str(value)
-    key = float(value) if isinstance(value, Real) and not missing else None
+def _entry(value: Any, text: str) -> Entry:
+    key = float(value) if isinstance(value, Real) and pd.notna(value) else None
     return Entry(text, key, value.href if isinstance(value, Link) else None)

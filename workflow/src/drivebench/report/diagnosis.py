@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from drivebench.core.bearing import written
 from drivebench.core.words import counted
 from drivebench.report.pages import write_page
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Facts, Figure, Gallery, Note, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.shipping.examination import Examined
 from drivebench.signals.combs import HARMONICS, chance_level, striking_orders
 from drivebench.signals.diagnosis import Diagnosis
@@ -61,10 +61,11 @@ def _overview(found: list[Examined], names: list[str]) -> Iterator[Block]:
         axes.set_xlabel("Evidence (dB)")
         caption = f"The evidence for each defect in the worst {counted(len(worst), 'recording')}."
         yield Figure("evidence", figure, caption, caption)
-    frame, caption = verdicts.join(evidence.add_suffix(" (dB)")), "The evidence for each defect."
+    columns = {f"{defect} (dB)": Shown(values, "{:.1f}") for defect, values in evidence.items()}
+    caption = "The evidence for each defect."
     if len(found) > MOST_DRAWN:
         caption += f" The worst {MOST_DRAWN} recordings are drawn below."
-    yield Table("verdicts", frame, caption, dict.fromkeys(frame.columns[2:], "{:.1f}"), most=1000)
+    yield Table("verdicts", {**verdicts, **columns}, caption, most=1000)
 
 
 def _recording(each: Examined, number: int) -> Iterator[Block]:
@@ -84,14 +85,7 @@ def _recording(each: Examined, number: int) -> Iterator[Block]:
         "and triangles a named defect's sidebands. Noise does not reach the dashed level in three "
         "harmonics at once.",
     )
-    shown = f"The first turns of {each.channel}."
-    chosen = "Its spectrum. The chosen band is shaded."
-    yield Gallery(
-        [
-            Figure(f"trace-{number}", _trace(each), shown, shown),
-            Figure(f"band-{number}", _band(each, low, high), chosen, chosen),
-        ]
-    )
+    yield Gallery([_trace(each, number), _band(each, number, low, high)])
     speed = f"{each.rpm:,.0f} rpm {'on average, by its channel' if each.by_angle else 'as stated'}"
     if found.shaft != 1:
         speed += f", and {each.rpm * found.shaft:,.0f} rpm by the shaft's lines"
@@ -125,29 +119,30 @@ def _envelope(found: Diagnosis, orders: dict[str, float], shaft_hertz: float) ->
     axes.set(xlim=(0, top), ylim=(0, max(20, axes.get_ylim()[1])), ylabel="dB over the floor")
     axes.set_xlabel(f"Order (1 is {shaft_hertz:.1f} Hz)")
     axes.grid(visible=False, axis="x")
-    style.legend_below(figure)
     return figure
 
 
-def _trace(each: Examined) -> style.Drawing:
-    figure, (axes,) = style.new_figure(height=2.0, width=3.6)
-    _outline(axes, np.arange(len(each.trace)) / each.rate, each.trace)
+def _trace(each: Examined, number: int) -> Figure:
+    figure, axes = _outline(np.arange(len(each.trace)) / each.rate, each.trace)
     axes.set(xlabel="Seconds", ylabel=style.short(each.channel, 20))
-    return figure
+    caption = f"The first turns of {each.channel}."
+    return Figure(f"trace-{number}", figure, caption, caption)
 
 
-def _band(each: Examined, low: float, high: float) -> style.Drawing:
+def _band(each: Examined, number: int, low: float, high: float) -> Figure:
     assert each.spectrum
-    figure, (axes,) = style.new_figure(height=2.0, width=3.6)
-    _outline(axes, each.spectrum.orders / 1000, 10 * np.log10(each.spectrum.power + 1e-30))
+    figure, axes = _outline(each.spectrum.orders / 1000, 10 * np.log10(each.spectrum.power + 1e-30))
     axes.axvspan(low / 1000, high / 1000, color=style.ORANGE, alpha=0.25, linewidth=0)
     axes.set(xlabel="kHz", ylabel="dB")
-    return figure
+    caption = "Its spectrum. The chosen band is shaded."
+    return Figure(f"band-{number}", figure, caption, caption)
 
 
-def _outline(axes: Axes, x: np.ndarray, y: np.ndarray) -> None:
+def _outline(x: np.ndarray, y: np.ndarray) -> plots.Plot:
     """Only the extremes of each short stretch are drawn, which keeps the page small."""
     parts = np.array_split(np.arange(len(y)), min(len(y), 400))
     kept = np.unique([(part[y[part].argmin()], part[y[part].argmax()]) for part in parts])
+    figure, (axes,) = style.new_figure(height=2.0, width=3.6)
     axes.plot(x[kept], y[kept], linewidth=0.6)
     axes.set_xlim(0, x[-1])
+    return figure, axes

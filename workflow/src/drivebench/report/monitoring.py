@@ -11,6 +11,7 @@ from drivebench.core.names import ONLY_MACHINE
 from drivebench.decide.alarms import LASTING, first_lasting
 from drivebench.report.pages import write_page
 from drivebench.report.parts.blocks import Block, Gallery, Note, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.report.parts.timelines import timeline
 from drivebench.scoring.names import capital
 from drivebench.shipping.card import Card
@@ -60,19 +61,16 @@ def _blocks(
     across, drawn = history.index.name, list(machines)[:MOST_DRAWN]
     marks: dict[str, Any] = {name: row.name for name, row in since.items()}
     yield Gallery([timeline(name, machines[name], str(across), marks.get(name)) for name in drawn])
-    rows = [
-        {
-            capital(card.groups[0]) if card.groups else "Machine": name,
-            "Stayed above from": since[name]["when"] if name in since else "never",
-            "Alarms": (own["score"] > 1).mean(),
-            "Last score": own["score"].iloc[-1],
-            "Scores": len(own),
+    if len(machines) > 1:
+        scores = [own["score"] for own in machines.values()]
+        columns = {
+            capital(card.groups[0]) if card.groups else "Machine": list(machines),
+            "Stayed above from": [since[n]["when"] if n in since else "never" for n in machines],
+            "Alarms": Shown([(own > 1).mean() for own in scores], "{:.1%}"),
+            "Last score": Shown([own.iloc[-1] for own in scores], "{:.2f}"),
+            "Scores": [len(own) for own in scores],
         }
-        for name, own in machines.items()
-    ]
-    if len(rows) > 1:
         caption = "Those that stayed above the threshold come first."
-        if len(drawn) < len(rows):
+        if len(drawn) < len(machines):
             caption += f" The first {len(drawn)} are drawn."
-        formats = {"Alarms": "{:.1%}", "Last score": "{:.2f}"}
-        yield Table("machines", pd.DataFrame(rows), caption, formats)
+        yield Table("machines", columns, caption)

@@ -31,11 +31,8 @@ def write_report(results: StudyResults, path: Path) -> None:
     _write(path, info.title, facts, report_outline(results), Assets(path.with_suffix("")))
 
 
-def write_index(
-    studies: list[StudyResults], path: Path, unreadable: Mapping[str, str] | None = None
-) -> None:
+def write_index(studies: list[StudyResults], path: Path, unreadable: Mapping[str, str]) -> None:
     """Write the page that links and compares the datasets. `unreadable` gives causes by name."""
-    unreadable = unreadable or {}
     facts = [words.counted(len(studies) + len(unreadable), "dataset")]
     facts += sorted(results.run.created[:10] for results in studies)[-1:]
     _write(path, INDEX, facts, index_outline(studies, unreadable), Assets(path.with_suffix("")))

@@ -25,10 +25,9 @@ _RISKS = {
 
 def too_small(results: StudyResults, cell: Cell) -> str:
     """A sentence on the classes whose recall says little, if there are any."""
-    if not (found := expectations(results, cell.protocol)):
-        return ""
     classes = lookup.rows_of(results.table("per_class"), cell)
-    fewest = FEWEST_ROWS if found[0].row["unit"] == "row" else FEWEST_UNITS
+    unit = expectations(results, cell.protocol)[0].row["unit"]
+    fewest = FEWEST_ROWS if unit == "row" else FEWEST_UNITS
     few = (classes["support"] < FEWEST_ROWS) | (classes["units"] < fewest)
     if not few.any():
         return ""

@@ -8,7 +8,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from drivebench.records.dataset import Dataset
 from drivebench.report.parts import style
@@ -36,7 +35,10 @@ def by_classifier(data: Dataset, panels: Mapping[str, Panel]) -> Figure:
     for axes in grid[len(panels) - columns : len(panels)]:
         axes.set_xlabel(style.short(names[0], round(12 * side)))
     figure.supylabel(names[1], fontsize=9)
-    _legend(figure, list(data.info.classes))
+    if len(labels := list(data.info.classes)) <= MOST_IN_LEGEND:
+        looks = zip(labels, style.colours(len(labels)), style.markers(len(labels)), strict=True)
+        for label, colour, shape in looks:
+            grid[0].plot([], [], shape, color=colour, label=style.short(label))
     return figure
 
 
@@ -92,10 +94,3 @@ def _draw(axes: Axes, data: Dataset, grid: pd.DataFrame, score: str, size: float
     box = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 1.5}
     corner: dict[str, Any] = {"ha": "right", "va": "bottom", "transform": axes.transAxes}
     axes.text(0.97, 0.03, score, color=style.INK, fontsize=8, bbox=box, **corner)
-
-
-def _legend(figure: Figure, labels: list[str]) -> None:
-    if len(labels) <= MOST_IN_LEGEND:
-        looks = zip(style.colours(len(labels)), style.markers(len(labels)), strict=True)
-        handles = [Line2D([], [], color=colour, marker=shape, lw=0) for colour, shape in looks]
-        style.legend_below(figure, dict(zip(map(style.short, labels), handles, strict=True)))

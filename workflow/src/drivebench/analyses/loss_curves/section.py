@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots, style
@@ -56,7 +55,7 @@ def loss_curve(table: pd.DataFrame, title: str) -> style.Drawing:
         style.log_axis(axes, "y")
     else:
         axes.set_ylim(bottom=0)
-    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    axes.locator_params("x", nbins=6, integer=True)
     axes.set(xlabel=first["unit"].title(), ylabel=first["loss"].capitalize())
     figure.suptitle(style.short(title, 40))
     return figure

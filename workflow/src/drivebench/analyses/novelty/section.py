@@ -9,19 +9,12 @@ from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.analysed import absences, analysed
 from drivebench.report.parts.blocks import Block, Figure, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats
 from drivebench.scoring.names import Names
 
 TITLE = "Faults that training never saw"
 ORDER = 118
-_HEADERS = {
-    "label": "Class left out",
-    "unit": "Judged by",
-    "samples": "Samples",
-    "auroc": "ROC area",
-    "detected": "Called unfamiliar",
-    "false_share": "Known ones called unfamiliar",
-}
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -48,9 +41,15 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             )
         yield Paragraph(text, f"By {unit}.")
     caption = "How well the novelty score tells each class, when left out, from the known ones."
-    shares = {_HEADERS[name]: "{:.1%}" for name in ("detected", "false_share")}
-    frame = table[list(_HEADERS)].rename(columns=_HEADERS)
-    same = Table("novelty", frame, caption, shares)
+    columns = {
+        "Class left out": table["label"],
+        "Judged by": table["unit"],
+        "Samples": table["samples"],
+        "ROC area": table["auroc"],
+        "Called unfamiliar": Shown(table["detected"], "{:.1%}"),
+        "Known ones called unfamiliar": Shown(table["false_share"], "{:.1%}"),
+    }
+    same = Table("novelty", columns, caption)
     yield Figure("novelty", _figure(results, table), caption, caption, same)
 
 

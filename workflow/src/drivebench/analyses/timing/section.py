@@ -9,19 +9,12 @@ from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots
 from drivebench.report.parts.analysed import absences
 from drivebench.report.parts.blocks import Block, Figure, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats
 from drivebench.scoring.names import Names, capital
 
 TITLE = "Training time"
 ORDER = 220
-_HEADERS = {
-    "title": "Feature set",
-    "n_features": "Features",
-    "accuracy": "Accuracy",
-    "fit_seconds": "Training (s)",
-    "select_seconds": "Selection (s)",
-    "ratio": "Ratio",
-}
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -43,12 +36,16 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     times.index = sets["title"] + sets["accuracy"].map(", accuracy {:.3f}".format)
     figure, axes = plots.bars(times, times.map(words.seconds))
     axes.set_xlabel(caveats.marked(results, "CPU seconds per fold"))
-    frame = sets[list(_HEADERS)].dropna(axis="columns", how="all").rename(columns=_HEADERS)
+    columns = {
+        "Feature set": sets["title"],
+        "Features": Shown(sets["n_features"], "{:.3g}"),
+        "Accuracy": Shown(sets["accuracy"], "{:.4f}"),
+        "Training (s)": Shown(sets["fit_seconds"], words.seconds),
+        "Selection (s)": Shown(sets["select_seconds"], words.seconds),
+        "Ratio": Shown(sets["ratio"], "{:.2f}"),
+    }
     note = f"Means over {timed}. A ratio is the training time over that on all features."
-    formats = dict.fromkeys(["Training (s)", "Selection (s)"], words.seconds)
-    numbers = {"Features": "{:.3g}", "Accuracy": "{:.4f}", "Ratio": "{:.2f}"}
-    table = Table("training-time", frame, note, {**numbers, **formats})
-    yield Figure("training-time", figure, summary, caption, table)
+    yield Figure("training-time", figure, summary, caption, Table("training-time", columns, note))
 
 
 def feature_sets(results: StudyResults) -> pd.DataFrame:

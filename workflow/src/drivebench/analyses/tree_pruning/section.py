@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 
 from drivebench.core import words
 from drivebench.records.results import StudyResults
-from drivebench.report.parts.analysed import absences, curves
+from drivebench.report.parts.analysed import absences, by_model
 from drivebench.report.parts.blocks import Block, Figure, Gallery, Paragraph
-from drivebench.report.parts.plots import has_bands, training_and_test
+from drivebench.report.parts.plots import bands, training_and_test
 from drivebench.report.parts.style import Drawing, log_axis
 from drivebench.scoring.names import Names, capital
 
@@ -20,11 +19,10 @@ ORDER = 625
 def blocks(results: StudyResults) -> Iterator[Block]:
     names = Names(results.run.study)
     yield from absences(results, "tree_pruning", "the classifier tree, without multiclass")
-    for cell, table in curves(results, "tree_pruning"):
+    for cell, table in by_model(results, "tree_pruning"):
         yield Paragraph(_summary(table, results.run.study.metric), f"{names.model(cell)}.")
         caption = f"{capital(names.metric)} of smaller trees, {names.under(cell.protocol)}."
-        if has_bands(results):
-            caption += " Bands reach from the worst fold to the best."
+        caption += bands(results)
         figures = []
         for name, rows in table.groupby("setting", sort=False):
             figure, alt = pruning(results, rows, name), f"Training and test scores against {name}."
@@ -52,7 +50,7 @@ def _summary(table: pd.DataFrame, metric: str) -> str:
 def pruning(results: StudyResults, rows: pd.DataFrame, setting: str) -> Drawing:
     figure, axes = training_and_test(results, rows, "value")
     if setting == "max_depth":
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.locator_params("x", nbins=6, integer=True)
         axes.set_xlabel("Depth limit (max_depth)")
     else:
         log_axis(axes, "x")

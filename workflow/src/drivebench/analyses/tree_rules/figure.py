@@ -1,10 +1,10 @@
 """Pictures of one decision tree, from its table of nodes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from drivebench.core.words import counted
 from drivebench.report.parts.style import BLUE, GREY, RED, new_figure, short
@@ -55,21 +55,15 @@ def _question(text: str) -> str:
 def whole_tree(nodes: pd.DataFrame) -> Figure:
     """Every branch, with no room for a word."""
     placed = _placed(nodes)
-    below = placed[placed["depth"] > 0]
-    start = placed["across"].loc[below["parent"]].to_numpy()
-    corners = [(start, below["depth"] - 1), (below["across"], below["depth"] - 1)]
-    lines = np.transpose([*corners, (below["across"], below["depth"])], (2, 0, 1))
-    drawn = (below["depth"] <= top_depth(nodes)).to_numpy()
+    below = placed[placed["depth"] > 0].join(placed["across"].rename("start"), on="parent")
     figure, (axes,) = new_figure(height=2.8)
-    for part, colour, width, label in (
-        (drawn, RED, 1.4, "drawn above"),
-        (~drawn, BLUE, 0.5, "the rest"),
-    ):
-        style = {"colors": colour, "linewidths": width, "rasterized": part.sum() > 3000}
-        axes.add_collection(LineCollection(list(lines[part]), label=label, **style))
-    axes.autoscale()
+    for is_rest, part in below.groupby(below["depth"] > top_depth(nodes)):
+        colour, width, label = (BLUE, 0.5, "the rest") if is_rest else (RED, 1.4, "drawn above")
+        look: dict[str, Any] = {"colors": colour, "lw": width, "rasterized": len(part) > 3000}
+        axes.hlines(part["depth"] - 1, part["start"], part["across"], **look)
+        axes.vlines(part["across"], part["depth"] - 1, part["depth"], label=label, **look)
     axes.invert_yaxis()
-    axes.yaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.locator_params("y", integer=True)
     axes.set(xlabel="Leaves, side by side", ylabel="Depth")
     axes.grid(False)
     return figure

@@ -9,6 +9,7 @@ from drivebench.core import words
 from drivebench.records.results import StudyResults
 from drivebench.report.parts.analysed import absences, by_model
 from drivebench.report.parts.blocks import Block, Facts, Figure, Heading, Note, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring.names import Names
 
 TITLE = "Inside the decision tree"
@@ -70,12 +71,10 @@ def _tree(name: str, nodes: pd.DataFrame) -> Iterator[Block]:
             "Every branch of the same tree, without its text.",
         )
     rules = leaves.sort_values("rows", ascending=False, kind="stable")
-    headers = {"rule": "Rule", "rows": "Rows", "share": "Right"}
     yield Table(
         f"tree-rules-{name}",
-        rules[list(headers)].rename(columns=headers),
+        {"Rule": rules["rule"], "Rows": rules["rows"], "Right": Shown(rules["share"], "{:.1%}")},
         "The tree as if-then rules, those that cover the most training rows first. Exactly one "
         "rule applies to each row. Right counts the training rows, so it flatters the tree.",
-        formats={"Right": "{:.1%}"},
         most=RULES_SHOWN if len(rules) > READABLE_LEAVES else READABLE_LEAVES,
     )

@@ -7,9 +7,9 @@ import pandas as pd
 
 from drivebench.core import words
 from drivebench.records.results import StudyResults
-from drivebench.report.parts.analysed import absences, curves
+from drivebench.report.parts.analysed import absences, by_model
 from drivebench.report.parts.blocks import Block, Figure, Gallery, Note, Paragraph
-from drivebench.report.parts.plots import has_bands, training_and_test
+from drivebench.report.parts.plots import bands, training_and_test
 from drivebench.report.parts.style import RED, Drawing, short
 from drivebench.scoring.names import Names
 
@@ -22,7 +22,7 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     needs = "a setting to vary, under hyperparameters.validation_curves.vary"
     yield from absences(results, "validation_curves", needs)
     figures, notes = [], []
-    for cell, table in curves(results, "validation_curves"):
+    for cell, table in by_model(results, "validation_curves"):
         model = names.model(cell)
         for setting, rows in table.groupby("setting", sort=False):
             failed = rows[rows["status"] != "ok"]
@@ -44,12 +44,11 @@ def blocks(results: StudyResults) -> Iterator[Block]:
             alt = f"Training and test scores of {model} against {setting}."
             figures.append(Figure(f"validation-{cell.classifier}-{setting}", figure, alt, caption))
     if figures or notes:
-        bands = " Bands reach from the worst fold to the best." if has_bands(results) else ""
         yield Paragraph(
             "Where both curves are low, the model is too simple: it underfits. Where the training "
             "score rises and the test score does not, it overfits. The models were tested "
-            f"{names.under(results.run.study.protocol)}.{bands} A value picked here has seen the "
-            "test rows; nested tuning gives a fair score."
+            f"{names.under(results.run.study.protocol)}.{bands(results)} A value picked here has "
+            "seen the test rows; nested tuning gives a fair score."
         )
         yield from notes
         yield Gallery(figures)

@@ -7,6 +7,7 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.records.results import StudyResults
 from drivebench.report.parts.blocks import Block, Note, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.across_datasets import datasets_needed, rank_across
 from drivebench.scoring.names import Names
@@ -25,22 +26,24 @@ def blocks(studies: list[StudyResults]) -> Iterator[Block]:
     yield from _summary(ranks, len(usable.columns))
     if left_out := list(scores.columns.difference(usable.columns)):
         yield Note(f"Not counted, as no model succeeded: {words.listed(left_out)}.", "warning")
-    headers = {"mean_rank": "Mean rank", "p_holm": "p (Holm)", "verdict": "Verdict"}
-    yield Table(
-        "mean-ranks",
-        ranks.rename(columns=headers).reset_index(names="Model"),
+    columns = {
+        "Model": ranks.index,
+        "Mean rank": Shown(ranks["mean_rank"], "{:.2f}"),
+        "p (Holm)": Shown(ranks["p_holm"], words.p_value),
+        "Verdict": ranks["verdict"],
+    }
+    caption = (
         "Rank 1 is the best on a dataset. Each model is set against the leader by Wilcoxon's "
         "signed-rank test, with Holm's correction. A model that lacks a score somewhere is "
-        "incomplete, and takes no part.",
-        {"Mean rank": "{:.2f}", "p (Holm)": words.p_value},
+        "incomplete, and takes no part."
     )
-    shown = {
-        name: list(board["text"].reindex(ranks.index, fill_value=words.MISSING))
-        for name, board in boards.items()
-    }
-    frame = scores.loc[ranks.index].reset_index(names="Model " if "Model" in scores else "Model")
+    yield Table("mean-ranks", columns, caption)
+    columns = {"Model " if "Model" in scores else "Model": ranks.index}
+    for name, board in boards.items():
+        own = board.reindex(ranks.index)
+        columns[name] = Shown(own["score"], own["text"])
     caption = "Each dataset's score, by the metric and the protocol that rank its models."
-    yield Table("scores", frame, caption, shown=shown)
+    yield Table("scores", columns, caption)
 
 
 def _board(results: StudyResults) -> pd.DataFrame:

@@ -1,19 +1,18 @@
 """Reading the result tables, those of the analyses above all, for a page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import pandas as pd
 
 from drivebench.core.recipe import Cell
 from drivebench.core.stakes import stakes_of
-from drivebench.core.words import STATUS, counted, listed, spread
+from drivebench.core.words import STATUS, counted, listed
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.parts.blocks import Note
 from drivebench.scoring.lookup import cell_of
 from drivebench.scoring.names import Names
 
 TIMES = {"seconds": "Training (CPU seconds)", "microseconds": "One prediction (CPU µs)"}
-UNCONVERGED = "†"
 
 
 def healthy_class(results: StudyResults) -> str | None:
@@ -21,23 +20,6 @@ def healthy_class(results: StudyResults) -> str | None:
     info = results.run.info
     place = stakes_of(results.run.config, info).healthy
     return None if place is None else list(info.classes)[place]
-
-
-def score_texts(board: pd.DataFrame, texts: Iterable[str]) -> pd.Series:
-    """A text for each row of a leaderboard, marked if unconverged. A failure says so instead."""
-    shown = pd.Series(list(texts), board.index, dtype="str")
-    shown = shown.mask(board["folds_unconverged"] > 0, shown + f" {UNCONVERGED}")
-    return shown.where(board["status"] == "ok", board["status"].map(STATUS))
-
-
-def spread_texts(board: pd.DataFrame, metric: str) -> pd.Series:
-    return score_texts(board, map(spread, board[metric], board[f"{metric}_std"]))
-
-
-def footnote(board: pd.DataFrame) -> str:
-    """What the mark of `score_texts` means, to append to a caption."""
-    marked = board["folds_unconverged"].any()
-    return f" {UNCONVERGED} Did not converge in at least one fold." if marked else ""
 
 
 def analysed(results: StudyResults, analysis: str) -> pd.DataFrame | None:
@@ -54,20 +36,12 @@ def by_model(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.Da
             yield Cell(*cell), rows
 
 
-def curves(results: StudyResults, analysis: str) -> Iterator[tuple[Cell, pd.DataFrame]]:
-    """As `by_model`, with `train_score` and `test_score`. Earlier releases kept only accuracy."""
-    for cell, rows in by_model(results, analysis):
-        if "test_score" in rows:
-            yield cell, rows
-        elif results.run.study.metric == "accuracy":
-            yield cell, rows.rename(columns=lambda name: name.replace("_accuracy", "_score"))
-
-
-def failures(results: StudyResults, analysis: str) -> pd.DataFrame:
+def failures(results: StudyResults, analysis: str | None = None) -> pd.DataFrame:
+    """The jobs that did not finish, by default of all analyses."""
     if "analyses" not in results.tables:
         return pd.DataFrame(columns=["classifier", "status", "cause"])
-    table = results.table("analyses")
-    return table[(table["analysis"] == analysis) & (table["status"] != "ok")]
+    table = results.table("analyses").query("status != 'ok'")
+    return table[table["analysis"] == analysis] if analysis else table
 
 
 def absences(

@@ -1,11 +1,15 @@
 """What a section is made of. All text is plain text: the page escapes it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
 
 import matplotlib.figure
 import pandas as pd
+
+from drivebench.core.words import MISSING
+from drivebench.report.parts.columns import Columns, Shown
 
 
 class Block:
@@ -59,19 +63,24 @@ class Table(Block):
     """A sortable table, also written to `<name>.csv` with its numbers unrounded."""
 
     name: str
-    frame: pd.DataFrame
-    """Its columns are the headers. Its index is not shown."""
+    columns: Columns | pd.DataFrame
     caption: str
-    formats: Mapping[str, str | Callable[[Any], str]] = field(default_factory=dict)
-    """By column, a template such as `{:.1%}` or a function. Floats get three decimals otherwise."""
-    shown: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """By column, the text to show for each row. The frame's value still decides the sorting."""
     csv: pd.DataFrame | None = None
     """What the file holds, if that is more than the frame."""
     most: int = 120
     """Rows on the page. The file has them all."""
     cards: bool = False
     """Whether a phone shows each row as a card, in place of scrolling sideways."""
+
+    @cached_property
+    def shown(self) -> dict[str, Shown]:
+        """The columns, without any that would hold nothing but dashes."""
+        every = {key: c if isinstance(c, Shown) else Shown(c) for key, c in self.columns.items()}
+        return {key: column for key, column in every.items() if set(column.texts()) != {MISSING}}
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        return pd.DataFrame({key: pd.Series(each.values).array for key, each in self.shown.items()})
 
 
 @dataclass(frozen=True)

@@ -62,18 +62,20 @@ def by_classifier(
 
 
 def training_and_test(results: StudyResults, table: pd.DataFrame, x: str) -> Plot:
-    """The mean score of the folds, in a band from the worst fold to the best if `has_bands`."""
+    """The mean score of the folds, in the bands that `bands` describes."""
     names = {"test_score": "test rows", "train_score": "training rows"}
     whole = table[table.groupby(x)["test_score"].transform(lambda folds: folds.notna().all())]
     label = capital(Names(results.run.study).metric)
     folds = whole.rename(columns=names).melt(x, list(names.values()), "name", label)
-    return lines(folds, x, label, errorbar=("pi", 100) if has_bands(results) else None, dashes=True)
+    return lines(folds, x, label, errorbar=("pi", 100) if bands(results) else None, dashes=True)
 
 
-def has_bands(results: StudyResults) -> bool:
-    """Where folds lack a class, only accuracy gives each fold a score of its own."""
+def bands(results: StudyResults) -> str:
+    """A sentence to append. Where folds lack a class, only accuracy scores each fold by itself."""
     study = results.run.study
-    return study.metric == "accuracy" or not lookup.models(results, study.protocol)["pooled"].any()
+    if study.metric != "accuracy" and lookup.models(results, study.protocol)["pooled"].any():
+        return ""
+    return " Bands reach from the worst fold to the best."
 
 
 def dots(

@@ -1,7 +1,7 @@
 """The look that all figures share. Draw and save inside `theme()`."""
 
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any, Literal
 
@@ -100,13 +100,10 @@ def two_lines(text: str, width: int = 22) -> str:
     return f"{text[:place]}\n{text[place + 1 :]}"
 
 
-def legend_below(figure: Figure, entries: Mapping[str, Any] | None = None) -> None:
-    """In as many columns as fit. By default it names all that was drawn with a label.
-
-    The page gives this legend to each figure that has none.
-    """
+def legend_below(figure: Figure) -> None:
+    """Names all that was drawn with a label, in as many columns as fit. The page calls this."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
-    entries = entries or dict(zip(labels, handles, strict=True))
+    entries = dict(zip(labels, handles, strict=True))
     figure.axes[0].legend_ = None  # seaborn's own
     labels = [short(label, 40) for label in entries]
     if not labels:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.ticker import MaxNLocator
 
 from drivebench.core.names import ONLY_MACHINE
 from drivebench.report.parts import style
@@ -41,7 +40,7 @@ def timeline(machine: str, scored: pd.DataFrame, across: str, since: Any = None)
         axes.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=3, maxticks=6))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
     elif pd.api.types.is_integer_dtype(scored.index):
-        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.locator_params("x", nbins=6, integer=True)
     if machine != ONLY_MACHINE:
         figure.suptitle(style.short(machine, 40))
     return Figure(f"scores-{machine}", figure, f"The scores of {machine} in turn.", caption)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.core import words
-from drivebench.core.names import AUTO
 from drivebench.models.auto import SHARES
 from drivebench.records.results import StudyResults
 from drivebench.report.parts.blocks import Block, Paragraph, Table
+from drivebench.report.parts.columns import Shown
+from drivebench.scoring.lookup import cell_of, champions
 from drivebench.scoring.names import Names, capital
 
 TITLE = "What auto is made of"
@@ -17,14 +18,14 @@ ORDER = 135
 
 def blocks(results: StudyResults) -> Iterator[Block]:
     study = results.run.study
-    jobs = [job for job in study.cells if job.recipe.classifier.base == AUTO]
-    cells = [job.cell for job in jobs if job.cell.protocol == study.protocol]
-    if not cells:
-        return
-    cell = best if (best := results.best()) in cells else cells[0]
-    weights = pd.DataFrame([fold.made_of for fold in results.record(cell).folds if fold.made_of])
-    if weights.empty:
-        return
+    for _, row in champions(results).iterrows():
+        folds = results.record(cell_of(row)).folds
+        if weights := [fold.made_of for fold in folds if fold.made_of]:
+            yield from _parts(pd.DataFrame(weights), Names(study).under(study.protocol))
+            return
+
+
+def _parts(weights: pd.DataFrame, under: str) -> Iterator[Block]:
     total = sum(SHARES.values())
     members = words.listed([f"{name} ({share / total:.0%})" for name, share in SHARES.items()], 9)
     yield Paragraph(
@@ -41,7 +42,10 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         yield Paragraph(
             "The defect rule is not trained. The more often it is right, the more it counts."
         )
-    frame = weights.agg(["mean", "min", "max"]).T.set_axis(["Weight", "Lowest", "Highest"], axis=1)
-    caption = f"The mean and the range over the folds, {Names(study).under(study.protocol)}."
-    formats = dict.fromkeys(frame, "{:.0%}")
-    yield Table("auto", frame.rename(index=capital).reset_index(names="Part"), caption, formats)
+    columns = {
+        "Part": weights.columns.map(capital),
+        "Weight": Shown(weights.mean(), "{:.0%}"),
+        "Lowest": Shown(weights.min(), "{:.0%}"),
+        "Highest": Shown(weights.max(), "{:.0%}"),
+    }
+    yield Table("auto", columns, f"The mean and the range over the folds, {under}.")

@@ -7,6 +7,7 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.records.results import StudyResults
 from drivebench.report.parts.blocks import Block, Paragraph, Table
+from drivebench.report.parts.columns import Columns, Shown
 from drivebench.scoring import lookup
 from drivebench.scoring.expectation import ranking_measure
 from drivebench.scoring.measures import COST
@@ -34,15 +35,15 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         f"and tested once. It scored {words.score(value, metric)} {names.metric}{where}. "
         "No other model was scored on these rows."
     )
-    frame, shown = pd.DataFrame({"Metric": [capital(METRIC_TITLES[name]) for name in METRICS]}), {}
+    columns: Columns = {"Metric": [capital(METRIC_TITLES[name]) for name in METRICS]}
     for title, row in {"Blind test": blind, "Cross-validation": folds}.items():
-        frame[title] = row[list(METRICS)].to_numpy(float)
-        shown[title] = [_with_interval(row, name) for name in METRICS]
+        texts = [_with_interval(row, name) for name in METRICS]
+        columns[title] = Shown([row[name] for name in METRICS], texts)
     caption = (
         "Scores with their 95% intervals. Those of the blind test treat the rows as independent, "
         "so they are too narrow for rows from a few recordings."
     )
-    yield Table("blind-test", frame, caption, shown=shown)
+    yield Table("blind-test", columns, caption)
 
 
 def _with_interval(row: pd.Series, metric: str) -> str:

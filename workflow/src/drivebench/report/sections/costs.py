@@ -9,7 +9,9 @@ import pandas as pd
 from drivebench.core.stakes import Stakes, stakes_of
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.parts import plots, style
+from drivebench.report.parts.analysed import healthy_class
 from drivebench.report.parts.blocks import Block, Collapsible, Figure, Note, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.costs import outcome
 from drivebench.scoring.measures import COST
@@ -19,12 +21,6 @@ TITLE = "Missed faults and false alarms"
 ORDER = 103
 MOST_CURVES = 5
 MISSED, ALARMS = "missed_share", "false_alarm_share"
-_HEADERS = {
-    "model": "Model",
-    MISSED: "Faults missed",
-    ALARMS: "False alarms, of healthy rows",
-    COST: "Cost per 1,000",
-}
 _PLAIN = "Cost without the rule"
 
 
@@ -38,15 +34,19 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     if stakes.has_costs:
         plain = table[CELL].merge(results.table("decisions_without_rule"))
         table[_PLAIN] = plain[COST]
-    fixed, best = _fixed_answers(results, stakes), table.iloc[0]
+    best, healthy = table.iloc[0], healthy_class(results)
     leader = lookup.cell_of(best)
+    tested = lookup.rows_of(results.table("per_class"), leader)
+    fixed = _fixed_answers(tested, pd.Index(labels), stakes)
 
     yield Paragraph(
         f"On {caveats.unseen(results, leader.protocol)}, {names.phrase(leader)} "
         f"{_said(best, stakes)}.{_terms(stakes, labels)}"
     )
-    if stakes.healthy is not None and pd.notna(best[MISSED]):
-        yield _called_healthy(results, best, labels[stakes.healthy])
+    if pd.notna(best[MISSED]):
+        faults = tested.loc[tested["label"] != healthy, "support"].sum()
+        missed = f"The model calls {best[MISSED] * faults:,.0f} of {faults:,} faulty test rows"
+        yield Paragraph(f"{missed} healthy.", f"Class “{healthy}” is the healthy one.")
     if stakes.has_costs:
         yield from _against_others(best, fixed)
         yield from _blind(results, stakes)
@@ -63,36 +63,34 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         )
         yield Figure("trade-off", _trade_off(results, table, fixed), caption, caption)
 
-    shown = [] if stakes.healthy is None else [MISSED, ALARMS]
+    yield from _tables(pd.concat([table, fixed]), stakes, labels, names.under(leader.protocol))
+
+
+def _tables(rows: pd.DataFrame, stakes: Stakes, labels: list[str], under: str) -> Iterator[Block]:
+    columns = {
+        "Model": rows["model"],
+        "Faults missed": Shown(rows[MISSED], "{:.1%}"),
+        "False alarms, of healthy rows": Shown(rows[ALARMS], "{:.1%}"),
+    }
     if stakes.has_costs:
-        shown += [COST, _PLAIN]
-    frame = pd.concat([table, fixed])[["model", *shown]].rename(columns=_HEADERS)
-    formats = dict.fromkeys(frame.columns[1:], "{:,.1f}")
-    formats |= {_HEADERS[MISSED]: "{:.1%}", _HEADERS[ALARMS]: "{:.1%}"}
-    caption = f"Single rows, tested {names.under(leader.protocol)}."
-    yield Table("decisions", frame.reset_index(drop=True), caption, formats)
+        columns["Cost per 1,000"] = Shown(rows[COST], "{:,.1f}")
+        columns[_PLAIN] = Shown(rows[_PLAIN], "{:,.1f}")
+    yield Table("decisions", columns, f"Single rows, tested {under}.")
     if stakes.has_costs:
-        matrix = pd.DataFrame(stakes.costs, columns=[f"Called “{label}”" for label in labels])
-        matrix.insert(0, "True class", labels)
-        formats = dict.fromkeys(matrix.columns[1:], "{:g}")
-        yield Collapsible("The costs", [Table("costs", matrix, "What each answer costs.", formats)])
+        matrix = pd.DataFrame(stakes.costs, columns=labels)
+        columns = {f"Called “{label}”": Shown(costs, "{:g}") for label, costs in matrix.items()}
+        table = Table("costs", {"True class": labels, **columns}, "What each answer costs.")
+        yield Collapsible("The costs", [table])
 
 
 def _said(row: pd.Series | dict[str, float], stakes: Stakes) -> str:
     cost = f"costs {row[COST]:,.1f} per 1,000 rows"
-    if stakes.healthy is None or np.isnan(row[MISSED]):
+    if np.isnan(row[MISSED]):
         return cost
     text = f"misses {row[MISSED]:.1%} of the faults"
     if pd.notna(row[ALARMS]):
         text += f" and raises a false alarm on {row[ALARMS]:.1%} of the healthy rows"
     return f"{text}. That {cost}" if stakes.has_costs else text
-
-
-def _called_healthy(results: StudyResults, best: pd.Series, healthy: str) -> Paragraph:
-    tested = lookup.rows_of(results.table("per_class"), lookup.cell_of(best))
-    faults = tested.loc[tested["label"] != healthy, "support"].sum()
-    text = f"The model calls {best[MISSED] * faults:,.0f} of {faults:,} faulty test rows healthy."
-    return Paragraph(text, f"Class “{healthy}” is the healthy one.")
 
 
 def _terms(stakes: Stakes, labels: list[str]) -> str:
@@ -108,10 +106,8 @@ def _terms(stakes: Stakes, labels: list[str]) -> str:
     return text
 
 
-def _fixed_answers(results: StudyResults, stakes: Stakes) -> pd.DataFrame:
+def _fixed_answers(tested: pd.DataFrame, labels: pd.Index, stakes: Stakes) -> pd.DataFrame:
     """What it would cost to give every tested row the same answer."""
-    labels = pd.Index(results.run.info.classes)
-    tested = lookup.rows_of(results.table("per_class"), lookup.cell_of(results.ranked().iloc[0]))
     truth = np.repeat(labels.get_indexer(tested["label"]), tested["support"])
     table = pd.DataFrame(
         outcome(truth, np.full_like(truth, each), stakes) for each in range(len(labels))
@@ -147,8 +143,9 @@ def _blind(results: StudyResults, stakes: Stakes) -> Iterator[Block]:
 def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) -> style.Drawing:
     drawn = table.drop_duplicates("classifier").head(MOST_CURVES)
     curves = drawn[CELL].merge(results.table("trade_off"))
-    curve = {"size": plots.LARGE, "estimator": None, "sort": False, "markers": False}
-    figure, axes = plots.by_classifier(results, curves, ALARMS, MISSED, **curve)
+    # Steps, because no threshold reaches a point between two others.
+    curve = {"drawstyle": "steps-post", "estimator": None, "sort": False, "markers": False}
+    figure, axes = plots.by_classifier(results, curves, ALARMS, MISSED, size=plots.LARGE, **curve)
     titles = drawn["classifier"].map(Names(results.run.study).classifiers)
     colours = list(titles.map(plots.classifier_looks(results)["palette"].get))
     axes.scatter(drawn[ALARMS], drawn[MISSED], 50, colours, edgecolors="white", zorder=3)
@@ -159,7 +156,7 @@ def _trade_off(results: StudyResults, table: pd.DataFrame, fixed: pd.DataFrame) 
     axes.set_xscale("symlog", linthresh=0.001, linscale=0.4)
     axes.set_xticks([0, 0.001, 0.01, 0.1, 1], ["0", "0.1%", "1%", "10%", "100%"])
     axes.yaxis.set_major_formatter("{x:.0%}")
-    axes.set(xlim=(-0.0002, 1.4), ylim=(-0.11, 1.1), ylabel=_HEADERS[MISSED])
+    axes.set(xlim=(-0.0002, 1.4), ylim=(-0.11, 1.1), ylabel="Faults missed")
     axes.set_xlabel("Healthy rows that raise an alarm (logarithmic)")
     figure.suptitle(caveats.marked(results, "Misses against false alarms"))
     return figure

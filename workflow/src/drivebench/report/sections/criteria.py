@@ -1,6 +1,7 @@
 """The criteria side by side, and the score against its cost."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from drivebench.core import words
 from drivebench.models.classifiers import CLASSIFIERS
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots, style
-from drivebench.report.parts.analysed import TIMES, analysed, failures, footnote, score_texts
+from drivebench.report.parts.analysed import TIMES, analysed, failures
 from drivebench.report.parts.blocks import (
     Block,
     Collapsible,
@@ -20,6 +21,7 @@ from drivebench.report.parts.blocks import (
     Paragraph,
     Table,
 )
+from drivebench.report.parts.columns import Shown, footnote, score_texts
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
 
@@ -29,6 +31,9 @@ USUAL_LEVELS = {"noise": 0.25, "wrong_labels": 0.2}
 """The table shows the measured level that is nearest to these."""
 _CRITERIA = {"robustness": "Robustness", "learning_curve": "Scalability"}
 """Those that an analysis measures."""
+_SHARES = ("accuracy", "balanced_accuracy")
+Measured = tuple[str, pd.Series | float, Callable[[float], str]]
+"""A column's header, its values by classifier, and how they are written."""
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -72,76 +77,65 @@ def _table(results: StudyResults, models: pd.DataFrame) -> Table:
     names, board = Names(study), lookup.models(results, study.protocol)
     first = board.drop_duplicates("classifier")  # a classifier with no score keeps its row
     best = models.reindex(first.index).set_axis(first["classifier"])
-    frame = pd.DataFrame(
-        {
-            "Model": names.models(first),
-            capital(names.metric): best["score"],
-            "Training (s)": best["seconds"],
-            "Prediction (µs)": best["microseconds"],
-        }
-    )
     scores = score_texts(first, (words.score(score, study.metric) for score in best["score"]))
-    shown = {capital(names.metric): list(scores)}
-    shares = study.metric in ("accuracy", "balanced_accuracy")
-    for analysis, header, values in [*_robustness(results), *_scalability(results)]:
-        if analysis not in results.run.config.analyses:
-            continue
-        frame[header] = values
-        ended = failures(results, analysis).set_index("classifier")["status"]
-        form, factor = ("{:+z.1f}", 100) if shares else ("{:+z.3f}", 1)
-        if header.startswith("Time"):
-            form, factor = "×{:.1f}", 1
-        shown[header] = [
-            ended.get(name, "not measured") if pd.isna(value) else form.format(factor * value)
-            for name, value in frame[header].items()
-        ]
+    columns = {
+        "Model": names.models(first),
+        capital(names.metric): Shown(best["score"], scores),
+        "Training (s)": Shown(best["seconds"], _amount),
+        "Prediction (µs)": Shown(best["microseconds"], _amount),
+    }
+    caption = "Times are CPU time on one thread."
+    if measured := [name for name in _CRITERIA if name in results.run.config.analyses]:
+        caption += " The columns “With …” are changes in score"
+        caption += ", in percentage points." if study.metric in _SHARES else "."
+    for analysis in measured:
+        measure = _robustness if analysis == "robustness" else _scalability
+        ended = failures(results, analysis).set_index("classifier")["status"].map(words.STATUS)
+        for header, values, form in measure(analysed(results, analysis), study.metric):
+            values = pd.Series(values, best.index, float)
+            texts = values.map(form, "ignore").astype("str").fillna(ended).fillna("not measured")
+            columns[header] = Shown(values, texts)
     bases = [
         study.cell_job(lookup.cell_of(row)).recipe.classifier.base for _, row in first.iterrows()
     ]
-    frame["Interpretability"] = [
+    columns["Interpretability"] = [
         CLASSIFIERS[base].interpretability if base else "not stated" for base in bases
     ]
-    frame["Size (kB)"] = best["model_bytes"] / 1000
-    formats = dict.fromkeys(["Training (s)", "Prediction (µs)", "Size (kB)"], _amount)
-    caption = "Times are CPU time on one thread."
-    if any(header.startswith("With") for header in frame):
-        caption += " The columns “With …” are changes in score"
-        caption += ", in percentage points." if shares else "."
-    caption += footnote(first) + caveats.engines(results, first)
-    return Table("criteria", frame.reset_index(drop=True), caption, formats, shown)
+    columns["Size (kB)"] = Shown(best["model_bytes"] / 1000, _amount)
+    return Table("criteria", columns, caption + footnote(first) + caveats.engines(results, first))
 
 
-def _robustness(results: StudyResults) -> Iterator[tuple[str, str, pd.Series | float]]:
-    table = analysed(results, "robustness")
+def _robustness(table: pd.DataFrame | None, metric: str) -> Iterator[Measured]:
     for kind, usual in USUAL_LEVELS.items():
         noun = kind.replace("_", " ")
         if table is None or (rows := table[table["kind"] == kind]).empty:
-            yield "robustness", f"With {noun}", np.nan
+            yield f"With {noun}", np.nan, str
             continue
         means = rows.pivot_table("score", "classifier", "level")
         level = min(means.columns[1:], key=lambda level: abs(level - usual))
-        yield "robustness", f"With {100 * level:g}% {noun}", means[level] - means[0]
+        yield f"With {100 * level:g}% {noun}", means[level] - means[0], partial(_change, metric)
 
 
-def _scalability(results: StudyResults) -> Iterator[tuple[str, str, pd.Series | float]]:
+def _scalability(table: pd.DataFrame | None, metric: str) -> Iterator[Measured]:
     """From the point nearest to a tenth of the rows to all of them."""
-    table = analysed(results, "learning_curve")
     if table is None or not (shares := sorted({*table["share"]} - {1})):
-        yield "learning_curve", "With more rows", np.nan
-        yield "learning_curve", "Time with more rows", np.nan
+        yield "With more rows", np.nan, str
+        yield "Time with more rows", np.nan, str
         return
     share = min(shares, key=lambda share: abs(np.log(share / 0.1)))
     means = table.groupby(["share", "classifier"])[["score", "fit_seconds"]].mean(skipna=False)
     few, whole = means.loc[share], means.loc[1.0]
     more = f"{1 / share:.3g}× the rows"
     growth = whole["fit_seconds"] / few["fit_seconds"].where(few["fit_seconds"] > 0)
-    yield "learning_curve", f"With {more}", whole["score"] - few["score"]
-    yield "learning_curve", f"Time with {more}", growth
+    yield f"With {more}", whole["score"] - few["score"], partial(_change, metric)
+    yield f"Time with {more}", growth, "×{:.1f}".format
+
+
+def _change(metric: str, value: float) -> str:
+    return f"{100 * value:+z.1f}" if metric in _SHARES else f"{value:+z.3f}"
 
 
 def _amount(value: float) -> str:
-    if pd.isna(value):
-        return words.MISSING
     if value >= 10:
         return f"{value:,.0f}"
     return np.format_float_positional(value, 2, unique=False, fractional=False, trim="-")

@@ -8,6 +8,7 @@ from drivebench.core import words
 from drivebench.core.info import DatasetInfo
 from drivebench.records.results import StudyResults
 from drivebench.report.parts.blocks import Block, Collapsible, Facts, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 
 TITLE = "The data"
 ORDER = 900
@@ -27,21 +28,21 @@ _HEADERS = {
 def blocks(results: StudyResults) -> Iterator[Block]:
     info, profile = results.run.info, results.table("profile")
     yield _facts(info, profile)
-    sizes = {label: rows for label, rows in info.classes.items() if rows}
-    if len(set(sizes.values())) > 1:
-        classes = pd.DataFrame({"Class": list(sizes), "Rows": list(sizes.values())})
-        classes["Share"] = classes["Rows"] / info.rows
-        table = Table("classes", classes, "Rows per class.", {"Share": "{:.1%}"}, most=60)
-        yield Collapsible("The classes", [table])
+    sizes = pd.Series({label: rows for label, rows in info.classes.items() if rows})
+    if sizes.nunique() > 1:
+        columns = {"Class": sizes.index, "Rows": sizes, "Share": Shown(sizes / info.rows, "{:.1%}")}
+        yield Collapsible("The classes", [Table("classes", columns, "Rows per class.", most=60)])
     gaps = profile[profile["missing"] > 0].sort_values("missing", ascending=False, kind="stable")
     if len(gaps):
         yield from _imputed(gaps, info)
     if info.left_out:
         frame = pd.DataFrame(info.left_out.items(), columns=["Column", "Reason"])
         yield Table("left-out", frame, "Columns that are not features.", most=30)
-    numbers = dict.fromkeys(list(_HEADERS.values())[4:], "{:.4g}")
-    table = Table("features", profile.rename(columns=_HEADERS), "Before any scaling.", numbers)
-    yield Collapsible("The features", [table])
+    columns = {
+        _HEADERS[name]: Shown(values, "{:.4g}") if values.dtype == float else values
+        for name, values in profile.items()
+    }
+    yield Collapsible("The features", [Table("features", columns, "Before any scaling.")])
 
 
 def _facts(info: DatasetInfo, profile: pd.DataFrame) -> Facts:
@@ -84,6 +85,6 @@ def _imputed(gaps: pd.DataFrame, info: DatasetInfo) -> Iterator[Block]:
     if (gaps["kind"] != "numeric").any():
         text += " In a categorical column, an empty value is a category of its own."
     yield Paragraph(text)
-    frame = pd.DataFrame({"Feature": gaps["feature"], "Values": gaps["missing"]})
-    frame["Share of rows"] = frame["Values"] / info.rows
-    yield Table("imputed", frame, "Empty or infinite values.", {"Share of rows": "{:.1%}"}, most=30)
+    shares = Shown(gaps["missing"] / info.rows, "{:.1%}")
+    columns = {"Feature": gaps["feature"], "Values": gaps["missing"], "Share of rows": shares}
+    yield Table("imputed", columns, "Empty or infinite values.", most=30)

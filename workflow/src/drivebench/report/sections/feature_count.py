@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 
 from drivebench.core import words
 from drivebench.core.recipe import Cell
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Figure, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.evidence import ALPHA
 from drivebench.scoring.metrics import fold_counts, fold_values
@@ -68,24 +68,21 @@ def _curve(results: StudyResults, names: Names, rows: pd.DataFrame) -> Iterator[
         axes.axvline(enough, color=style.RED, ls="--", label=f"smallest set as good: {enough}")
     label = caveats.marked(results, capital(names.metric))
     axes.set(xlabel="Features kept", ylabel=label, xlim=(0, None))
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+    axes.locator_params("x", nbins=10, integer=True, steps=[1, 2, 5, 10])
     caption = (
         f"{capital(names.metric)} {names.under(plain.protocol)}, against the number of "
         "features kept. Each fold ranks them by XGBoost's importance on its own training rows."
     )
     name = f"feature-count-{plain.protocol}-{plain.scaler}-{plain.classifier}"
-    frame = pd.DataFrame(
-        {
-            "Features": counts,
-            "Mean": rows[metric].to_numpy(),
-            "Standard deviation": rows[f"{metric}_std"].to_numpy(),
-            "Difference": tests["difference"],
-            "P(worse)": tests["p_worse"],
-        }
-    )
-    formats = {"Mean": "{:.4f}", "Standard deviation": "{:.4f}", "Difference": "{:+z.4f}"}
+    columns = {
+        "Features": counts,
+        "Mean": Shown(rows[metric], "{:.4f}"),
+        "Standard deviation": Shown(rows[f"{metric}_std"], "{:.4f}"),
+        "Difference": Shown(tests["difference"], "{:+z.4f}"),
+        "P(worse)": tests["p_worse"],
+    }
     note = f"Against {against}. P(worse) is the probability of a loss of more than {margin}."
-    yield Figure(name, figure, summary, caption, Table(name, frame, note, formats))
+    yield Figure(name, figure, summary, caption, Table(name, columns, note))
 
 
 def _fold_scores(results: StudyResults, cell: Cell) -> np.ndarray:

@@ -42,18 +42,10 @@ _MEANINGS = {
 def blocks(results: StudyResults) -> Iterator[Block]:
     yield from _nature(results)
     names, models = Names(results.run.study), results.ranked()
-    found = expectations(results)
     if models.empty:
         yield _no_pick(results, names)
-    elif found:
-        yield from _pick(results, names, *found)
     else:
-        best, metric = models.iloc[0], results.run.study.metric
-        text = (
-            f"It scored {words.score(best[metric], metric)} {names.metric}. Run the study again "
-            "for a score that allows for the choice: these results are from an earlier release."
-        )
-        yield Paragraph(text, f"Pick {names.phrase(lookup.cell_of(best))}.")
+        yield from _pick(results, names, *expectations(results))
     failed = results.leaderboard.query("status != 'ok'")
     if len(failed) and len(models):
         who = words.listed(failed["classifier"].map(names.noun).unique())

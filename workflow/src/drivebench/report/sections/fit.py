@@ -8,6 +8,7 @@ from drivebench.core import words
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots
 from drivebench.report.parts.blocks import Block, Collapsible, Figure, Heading, Paragraph, Table
+from drivebench.report.parts.columns import cell_columns
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names
 
@@ -22,21 +23,15 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         yield from _gaps(results, names, models)
     stopped = results.leaderboard.query("folds_unconverged > 0")
     if len(stopped):
-        frame = pd.DataFrame(
-            {
-                "Model": names.models(stopped),
-                "Protocol": stopped["protocol"].map(names.protocols),
-                "Folds not converged": stopped["folds_unconverged"],
-                "Folds": stopped["folds"],
-            }
-        )
         yield Heading("Convergence")
         yield Paragraph(
             f"In {words.counted(len(stopped), 'cell')}, training stopped before it converged. "
             "Their scores are those of the model as it stood then; a higher max_iter may change "
             "them."
         )
-        table = Table("unconverged", frame, "The file metrics.csv records it for each fold.")
+        columns = cell_columns(stopped, names)
+        columns |= {"Folds not converged": stopped["folds_unconverged"], "Folds": stopped["folds"]}
+        table = Table("unconverged", columns, "The file metrics.csv records it for each fold.")
         yield Collapsible("Which cells, and in how many folds", [table])
 
 
@@ -70,6 +65,5 @@ def _gaps(results: StudyResults, names: Names, models: pd.DataFrame) -> Iterator
     which = f" These are the best {MOST_MODELS} models." if len(frame) > MOST_MODELS else ""
     figure, axes = plots.dots(frame.head(MOST_MODELS))
     axes.set_xlabel(caveats.marked(results, "Accuracy"))
-    frame = frame.assign(Gap=gaps.to_numpy()).reset_index(names="Model")
-    table = Table("training-and-test", frame, caption)
+    table = Table("training-and-test", {"Model": frame.index, **frame, "Gap": gaps}, caption)
     yield Figure("training-and-test", figure, summary, caption + which, table)

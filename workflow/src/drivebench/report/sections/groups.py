@@ -10,6 +10,7 @@ from drivebench.records.results import StudyResults
 from drivebench.report.by_group import ByGroup, levels
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Figure, Heading, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
 
@@ -66,7 +67,8 @@ def _recall(results: StudyResults, cell: Cell, level: str, name: str) -> Iterato
     missing = "Missed, of the weakest class" if counted.healthy is None else "Called healthy"
     headers = [capital(level), "True class", "Rows tested", "Recognised", "Recall", missing]
     note = f"The recall of each class in each {level}, with its counts."
-    same = Table(name, table.set_axis(headers, axis="columns"), note, {"Recall": words.score})
+    columns = dict(table.set_axis(headers, axis="columns"))
+    same = Table(name, columns | {"Recall": Shown(table["recall"], words.score)}, note)
     yield Figure(name, figure, f"{note} {summary}", caption, same)
 
 

@@ -8,8 +8,8 @@ from drivebench.core import words
 from drivebench.core.names import BASELINE
 from drivebench.core.stakes import stakes_of
 from drivebench.records.results import StudyResults
-from drivebench.report.parts.analysed import UNCONVERGED, footnote
 from drivebench.report.parts.blocks import Block, Collapsible, Facts, Paragraph, Table
+from drivebench.report.parts.columns import UNCONVERGED, Shown, footnote, intervals
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.costs import cost_measure
 from drivebench.scoring.expectation import expectations, ranking_measure, title
@@ -82,34 +82,29 @@ def _scores(results: StudyResults, board: pd.DataFrame, names: Names) -> Table:
     metric, protocol = ranking_measure(results), board["protocol"].iloc[0]
     main, reason = capital(title(metric)), withheld(results, protocol)
     others = [name for name in board if f"{name}_low" in board and name != metric]
-    frame = pd.DataFrame(
-        {
-            "Rank": board["rank"],
-            "Model": _models(board, names),
-            main: board[metric],
-            "95% interval": board[f"{metric}_low"],
-            "Verdict": board["verdict"].fillna(board["status"].map(words.STATUS)),
-            **{capital(title(name)): board[name] for name in others},
-            **{header: board[name] for name, header in _OF_VALUES.items() if name in board},
-            "Training (s)": lookup.training_seconds(board),
-        }
-    )
-    shown = {"95% interval": list(map(words.span, board[f"{metric}_low"], board[f"{metric}_high"]))}
+    columns = {
+        "Rank": board["rank"],
+        "Model": _models(board, names),
+        main: board[metric],
+        "95% interval": intervals(board, metric),
+        "Verdict": board["verdict"].fillna(board["status"].map(words.STATUS)),
+        **{capital(title(name)): board[name] for name in others},
+        **{header: board[name] for name, header in _OF_VALUES.items()},
+        "Training (s)": Shown(lookup.training_seconds(board), words.seconds),
+    }
     folds, caption = board["folds"].iloc[0], capital(names.protocols[protocol])
     if folds > 1 and f"{metric}_std" in board:
-        shown[main] = list(map(words.spread, board[metric], board[f"{metric}_std"]))
+        spreads = map(words.spread, board[metric], board[f"{metric}_std"])
+        columns[main] = Shown(board[metric], list(spreads))
         caption += f": the score ± the standard deviation of the {folds:,} folds' own scores."
     else:
         caption += f": {folds:,} folds." if folds > 1 else ": a single split."
     if board["pooled"].any():
         caption += " Some folds lack a class, so scores other than accuracy pool all folds."
-    if reason:
-        del frame["95% interval"], shown["95% interval"]
     caption += f" {reason or 'The intervals do not allow for picking the best model.'}"
     caption += " Training is the CPU time of one fold." + caveats.engines(results, board)
     caption += footnote(board)
-    formats = {"Training (s)": words.seconds}
-    return Table(f"leaderboard-{protocol}", frame, caption, formats, shown, csv=board, most=400)
+    return Table(f"leaderboard-{protocol}", columns, caption, csv=board, most=400)
 
 
 def _method(results: StudyResults) -> Iterator[Block]:
@@ -122,12 +117,11 @@ def _method(results: StudyResults) -> Iterator[Block]:
             "undecided": "Neither. There is too little data, or it varies too much, to tell.",
         }
     )
-    for found in expectations(results)[:1]:
-        yield Paragraph(
-            f"The models are compared on the {found.units} that were held out. The adjusted p and "
-            "the probabilities allow for any model having come first by luck. The baseline's row "
-            "tests the leader against the best answer that ignores the data."
-        )
+    yield Paragraph(
+        f"The models are compared on the {expectations(results)[0].units} that were held out. The "
+        "adjusted p and the probabilities allow for any model having come first by luck. The "
+        "baseline's row tests the leader against the best answer that ignores the data."
+    )
 
 
 def _tests(results: StudyResults, board: pd.DataFrame, names: Names) -> Iterator[Table]:
@@ -135,18 +129,12 @@ def _tests(results: StudyResults, board: pd.DataFrame, names: Names) -> Iterator
     if tested.empty:
         return
     protocol, metric = board["protocol"].iloc[0], ranking_measure(results)
-    chances = {"P(worse)": "p_worse", "P(equivalent)": "p_equivalent", "P(better)": "p_better"}
-    columns = {"Difference": "difference", "p (adjusted)": "p_holm", **chances}
-    frame = pd.DataFrame(
-        {
-            "Model": _models(tested, names),
-            **{header: tested[column].astype(float) for header, column in columns.items()},
-            "Verdict": tested["verdict"],
-        }
-    )
-    yield Table(
-        f"tests-{protocol}",
-        frame,
-        f"Each model's {title(metric)} against that of {_models(board, names)[0]}.",
-        formats={"Difference": "{:+z.4f}", "p (adjusted)": words.p_value},
-    )
+    columns = {
+        "Model": _models(tested, names),
+        "Difference": Shown(tested["difference"], "{:+z.4f}"),
+        "p (adjusted)": Shown(tested["p_holm"], words.p_value),
+        **{f"P({case})": tested[f"p_{case}"] for case in ("worse", "equivalent", "better")},
+        "Verdict": tested["verdict"],
+    }
+    caption = f"Each model's {title(metric)} against that of {_models(board, names)[0]}."
+    yield Table(f"tests-{protocol}", columns, caption)

@@ -9,10 +9,11 @@ from drivebench.core.recipe import Cell
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Collapsible, Figure, Gallery, Paragraph, Table
+from drivebench.report.parts.columns import Shown, intervals
 from drivebench.report.signoff import too_small
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
-from drivebench.scoring.paper import withheld, without_withheld
+from drivebench.scoring.paper import without_withheld
 
 TITLE = "Mistakes by class"
 ORDER = 101
@@ -41,10 +42,8 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 
 def _mistakes(counts: pd.DataFrame) -> pd.DataFrame:
-    counts = counts.assign(
-        share=counts["count"] / counts.groupby("truth")["count"].transform("sum")
-    )
-    wrong = counts[counts["truth"] != counts["prediction"]]
+    share = counts["count"] / counts.groupby("truth")["count"].transform("sum")
+    wrong = counts.assign(share=share).query("truth != prediction")
     return wrong.sort_values("share", ascending=False, kind="stable")
 
 
@@ -85,24 +84,29 @@ def _matrix(results: StudyResults, names: Names, cell: Cell, confusion: pd.DataF
 
 def _per_class(results: StudyResults, names: Names, cell: Cell) -> Table:
     table = without_withheld(results, results.table("per_class"))
-    headers = {"label": "Class", "precision": "Precision", "recall": "Recall", "f1": "F1"}
-    headers["support"] = "Rows tested"
     classes = lookup.rows_of(table, cell)
-    frame, shown = classes[list(headers)].rename(columns=headers), {}
+    columns = {
+        "Class": classes["label"],
+        "Precision": classes["precision"],
+        "Recall": classes["recall"],
+        "95% interval of recall": intervals(classes, "recall"),
+        "F1": classes["f1"],
+        "Rows tested": classes["support"],
+    }
     caption = f"{names.model(cell)}; {names.protocols[cell.protocol]}. The file has every cell."
-    if frame.isna().any(axis=None):
+    if classes[["precision", "recall", "f1"]].isna().any(axis=None):
         caption += " A dash marks a class that was never predicted, or never tested."
-    if "recall_low" in classes and not withheld(results, cell.protocol):
-        frame.insert(3, "95% interval of recall", classes["recall_low"])
-        spans = map(words.span, classes["recall_low"], classes["recall_high"])
-        shown["95% interval of recall"] = list(spans)
     caption = f"{caption} {too_small(results, cell)}".strip()
-    return Table("per-class", frame, caption, shown=shown, csv=table, most=60)
+    return Table("per-class", columns, caption, csv=table, most=60)
 
 
 def _confusions(names: Names, cell: Cell, confusion: pd.DataFrame) -> Table:
-    headers = {"truth": "True class", "prediction": "Predicted", "count": "Rows"}
-    headers["share"] = "Share of the true class"
-    frame = _mistakes(lookup.rows_of(confusion, cell))[list(headers)].rename(columns=headers)
+    worst = _mistakes(lookup.rows_of(confusion, cell)).head(10)
+    columns = {
+        "True class": worst["truth"],
+        "Predicted": worst["prediction"],
+        "Rows": worst["count"],
+        "Share of the true class": Shown(worst["share"], "{:.1%}"),
+    }
     caption = f"The worst confusions of {names.phrase(cell)}. The file has every cell's counts."
-    return Table("confusion", frame.head(10), caption, {headers["share"]: "{:.1%}"}, csv=confusion)
+    return Table("confusion", columns, caption, csv=confusion)

@@ -4,20 +4,13 @@ from collections.abc import Iterator
 
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.parts.blocks import Block, Collapsible, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names
 
 TITLE = "Plausible labels"
 ORDER = 315
 LEVEL = 0.9
-_HEADERS = {
-    "model": "Model",
-    "level": "Asked for",
-    "coverage": "Holds the truth",
-    "worst_fold": "In the worst fold",
-    "worst_class": "For the worst class",
-    "size": "Labels a set",
-}
 
 
 def blocks(results: StudyResults) -> Iterator[Block]:
@@ -27,7 +20,6 @@ def blocks(results: StudyResults) -> Iterator[Block]:
     table = lookup.champions(results)[CELL].merge(results.table("plausible"))
     if table.empty:
         return
-    table["model"] = names.models(table)
     best = table[table["level"] == LEVEL].iloc[0]
     yield Paragraph(
         f"“drivebench predict --plausible {LEVEL}” gives each row a set of labels that should hold "
@@ -36,8 +28,13 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         f"with {best['size']:.2f} labels a set. That is an average: it is {best['worst_fold']:.1%} "
         f"in the worst fold, and {best['worst_class']:.1%} for the worst class."
     )
-    formats = dict.fromkeys(list(_HEADERS.values())[2:], "{:.1%}")
-    formats |= {"Asked for": "{:.0%}", "Labels a set": "{:.2f}"}
+    columns = {
+        "Model": names.models(table),
+        "Asked for": Shown(table["level"], "{:.0%}"),
+        "Holds the truth": Shown(table["coverage"], "{:.1%}"),
+        "In the worst fold": Shown(table["worst_fold"], "{:.1%}"),
+        "For the worst class": Shown(table["worst_class"], "{:.1%}"),
+        "Labels a set": Shown(table["size"], "{:.2f}"),
+    }
     caption = "Each classifier's best model. A fold's sets are calibrated on the other folds."
-    frame = table[list(_HEADERS)].rename(columns=_HEADERS)
-    yield Collapsible("All levels and classifiers", [Table("plausible", frame, caption, formats)])
+    yield Collapsible("All levels and classifiers", [Table("plausible", columns, caption)])

@@ -8,8 +8,8 @@ from drivebench.core import words
 from drivebench.core.recipe import Cell
 from drivebench.records.results import StudyResults
 from drivebench.report.comparison import across_protocols
-from drivebench.report.parts.analysed import footnote, spread_texts
 from drivebench.report.parts.blocks import Block, Facts, Figure, Paragraph, Table
+from drivebench.report.parts.columns import Columns, Shown, footnote, spread_texts
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
 
@@ -83,12 +83,11 @@ def _table(
     study, board = results.run.study, lookup.models(results)
     names, board = Names(study), board.assign(text=spread_texts(board, study.metric))
     texts = board.pivot(index=lookup.MODEL, columns="protocol", values="text").loc[scores.index]
-    titles = {name: capital(names.protocols[name]) for name in scores}
-    frame = scores.rename(columns=titles).assign(Change=0 - drops)
-    for name in places:
-        frame[f"Place in {names.protocols[name]}"] = places[name].astype("Int64")
-    frame.insert(0, "Model", [names.model(Cell(study.protocol, *model)) for model in scores.index])
-    shown = {title: list(texts[name].fillna(words.MISSING)) for name, title in titles.items()}
+    columns: Columns = {"Model": [names.model(Cell(study.protocol, *m)) for m in scores.index]}
+    for name in scores:
+        columns[capital(names.protocols[name])] = Shown(scores[name], texts[name])
+    columns["Change"] = Shown(0 - drops.reindex(scores.index), "{:+z.3f}")
+    for name, own in places.reindex(scores.index).astype("Int64").items():
+        columns[f"Place in {names.protocols[name]}"] = own
     caption = f"{capital(names.metric)}, as mean ± standard deviation over the folds."
-    caption += footnote(board)
-    return Table("protocols", frame, caption, {"Change": "{:+z.3f}"}, shown)
+    return Table("protocols", columns, caption + footnote(board))

@@ -7,8 +7,8 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.parts import plots, style
-from drivebench.report.parts.analysed import footnote, score_texts
 from drivebench.report.parts.blocks import Block, Figure, Paragraph
+from drivebench.report.parts.columns import footnote, score_texts
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
 

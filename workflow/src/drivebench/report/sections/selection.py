@@ -7,8 +7,8 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import plots
-from drivebench.report.parts.analysed import footnote, score_texts
 from drivebench.report.parts.blocks import Block, Figure, Paragraph, Table
+from drivebench.report.parts.columns import Shown, cell_columns, footnote, score_texts
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
 
@@ -59,18 +59,14 @@ def _scores(results: StudyResults, names: Names, cells: pd.DataFrame) -> Table:
         cells.pivot(index=_ROW, columns="selector", values=v) for v in (metric, "text")
     )
     rows = scores.index.to_frame(index=False).assign(selector="all")
-    frame = pd.DataFrame({"Model": names.models(rows)})
-    protocols = rows["protocol"].map(names.protocols)
-    if protocols.nunique() > 1:
-        frame["Protocol"] = protocols
-    shown = {}
+    columns, under = cell_columns(rows, names), ""
+    if rows["protocol"].nunique() == 1:
+        del columns["Protocol"]
+        under = f", {names.under(rows['protocol'][0])}"
     for selector in selectors:
-        header = capital(names.selectors[selector])
-        frame[header] = scores[selector].to_numpy()
-        shown[header] = list(texts[selector].fillna(words.MISSING))
-    under = f", {names.under(rows['protocol'][0])}" if protocols.nunique() == 1 else ""
+        columns[capital(names.selectors[selector])] = Shown(scores[selector], texts[selector])
     caption = f"Mean {names.metric} on each feature set{under}.{footnote(cells)}"
-    return Table("selection", frame, caption, shown=shown, csv=cells.drop(columns="text"))
+    return Table("selection", columns, caption, csv=cells.drop(columns="text"))
 
 
 def _frequencies(results: StudyResults, names: Names, wanted: set[str]) -> Iterator[Block]:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.core.info import DatasetInfo
-from drivebench.core.words import MISSING, counted, listed, quoted
+from drivebench.core.words import counted, listed, quoted
 from drivebench.records.results import StudyResults
 from drivebench.report.parts import style
 from drivebench.report.parts.analysed import healthy_class
 from drivebench.report.parts.blocks import Block, Collapsible, Figure, Gallery, Paragraph, Table
+from drivebench.report.parts.columns import Shown
 
 TITLE = "The signals"
 ORDER = 890
@@ -91,14 +92,17 @@ def _figure(curves: pd.DataFrame, view: str, reference: str, orders: dict[str, f
 
 
 def _files(info: DatasetInfo) -> Table:
-    rows = [
-        (f.name, f.label, f.windows, f.seconds, f.rate, f.rpm, ", ".join(f.variables) or MISSING)
-        for f in info.files
-    ]
-    headers = ["Recording", "Class", "Windows", "Seconds", "Rate (Hz)", "Speed (rpm)", "Read from"]
-    numbers = {"Seconds": "{:,.2f}", "Rate (Hz)": "{:,.8g}", "Speed (rpm)": "{:,.0f}"}
-    frame = pd.DataFrame(rows, columns=headers).astype(dict.fromkeys(numbers, float))
+    files = pd.DataFrame(file.model_dump() for file in info.files)
+    columns = {
+        "Recording": files["name"],
+        "Class": files["label"],
+        "Windows": files["windows"],
+        "Seconds": Shown(files["seconds"], "{:,.2f}"),
+        "Rate (Hz)": Shown(files["rate"], "{:,.8g}"),
+        "Speed (rpm)": Shown(files["rpm"], "{:,.0f}"),
+        "Read from": [", ".join(file.variables) or None for file in info.files],
+    }
     caption = "What was read from each file."
-    if not frame["Windows"].all():
+    if not files["windows"].all():
         caption += " One with no windows was left out, and the warnings say why."
-    return Table("recording-files", frame.dropna(axis=1, how="all"), caption, numbers)
+    return Table("recording-files", columns, caption)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import pandas as pd
-
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Figure, Gallery, Paragraph, Table
@@ -55,7 +53,6 @@ def blocks(results: StudyResults) -> Iterator[Block]:
         alt, caption = f"{title}. Areas: {values}.", f"{title}, for each classifier's best model."
         figures.append(Figure(curve.replace("_", "-"), figure, alt, caption))
     yield Gallery(figures)
-    frame = pd.DataFrame({"ROC area": areas["roc"], "Average precision": areas["precision_recall"]})
-    protocol = names.under(results.run.study.protocol)
-    caption = f"From the scores of all folds together, {protocol}."
-    yield Table("curve-areas", frame.reset_index(names="Model"), caption)
+    columns = {"ROC area": areas["roc"], "Average precision": areas["precision_recall"]}
+    caption = f"From the scores of all folds together, {names.under(results.run.study.protocol)}."
+    yield Table("curve-areas", {"Model": areas.index, **columns}, caption)

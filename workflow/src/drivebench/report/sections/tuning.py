@@ -7,8 +7,8 @@ import pandas as pd
 from drivebench.core import words
 from drivebench.core.names import TUNED
 from drivebench.records.results import CELL, StudyResults
-from drivebench.report.parts.analysed import footnote, spread_texts
 from drivebench.report.parts.blocks import Block, Collapsible, Paragraph, Table
+from drivebench.report.parts.columns import Shown, cell_columns, footnote, spread_texts
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.names import Names, capital
 
@@ -51,30 +51,18 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 
 def _comparison(pairs: pd.DataFrame, names: Names, metric: str, notes: str) -> Table:
-    frame = pd.DataFrame(
-        {
-            "Model": names.models(pairs),
-            "Protocol": pairs["protocol"].map(names.protocols),
-            "Untuned": pairs[metric],
-            "Tuned": pairs[f"{metric}_tuned"],
-            "Gain": pairs["gain"],
-            "Search (s)": pairs["tune_seconds_tuned"],
-        }
-    )
-    shown = {"Untuned": list(pairs["text"]), "Tuned": list(pairs["text_tuned"])}
+    columns = cell_columns(pairs, names) | {
+        "Untuned": Shown(pairs[metric], pairs["text"]),
+        "Tuned": Shown(pairs[f"{metric}_tuned"], pairs["text_tuned"]),
+        "Gain": Shown(pairs["gain"], "{:+z.4f}"),
+        "Search (s)": Shown(pairs["tune_seconds_tuned"], words.seconds),
+    }
     caption = f"{capital(names.metric)} over the outer folds, and a search's CPU time.{notes}"
-    return Table("tuning", frame, caption, {"Gain": "{:+z.4f}", "Search (s)": words.seconds}, shown)
+    return Table("tuning", columns, caption)
 
 
 def _choices(chosen: pd.DataFrame, names: Names) -> Table:
     values = chosen.groupby([*CELL, "parameter"], sort=False)["value"].agg(" · ".join).reset_index()
-    frame = pd.DataFrame(
-        {
-            "Model": names.models(values),
-            "Protocol": values["protocol"].map(names.protocols),
-            "Setting": values["parameter"],
-            "Values, fold by fold": values["value"],
-        }
-    )
+    columns = {"Setting": values["parameter"], "Values, fold by fold": values["value"]}
     caption = "Where the folds disagree, the data does not single out one value."
-    return Table("tuning-choices", frame, caption, csv=chosen)
+    return Table("tuning-choices", cell_columns(values, names) | columns, caption, csv=chosen)

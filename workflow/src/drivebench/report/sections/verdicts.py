@@ -9,9 +9,10 @@ from drivebench.core.stakes import stakes_of
 from drivebench.records.results import CELL, StudyResults
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Collapsible, Figure, Note, Paragraph, Table
+from drivebench.report.parts.columns import Shown, intervals
 from drivebench.scoring import caveats, lookup
-from drivebench.scoring.measures import RECORDING
-from drivebench.scoring.names import METRIC_TITLES, Names, capital
+from drivebench.scoring.measures import COST, RECORDING
+from drivebench.scoring.names import Names, capital
 from drivebench.scoring.paper import without_withheld
 
 TITLE = "One verdict per recording"
@@ -19,9 +20,8 @@ ORDER = 104
 MOST_CURVES = 6
 _SPLIT_RECORDINGS = ("shuffled", "holdout", "contiguous", "forward")
 _ALARMS = {
-    "missed_share": ("Faulty recordings missed", "{:.1%}"),
-    "false_alarm_share": ("False alarms, of healthy recordings", "{:.1%}"),
-    "cost_per_1000": ("Cost per 1,000 recordings", "{:,.1f}"),
+    "missed_share": "Faulty recordings missed",
+    "false_alarm_share": "False alarms, of healthy recordings",
 }
 
 
@@ -79,38 +79,31 @@ def blocks(results: StudyResults) -> Iterator[Block]:
 
 def _scores(results: StudyResults, board: pd.DataFrame, column: str) -> Table:
     study, names = results.run.study, Names(results.run.study)
-    frame = pd.DataFrame(
-        {
-            "Model": names.models(board),
-            "Recordings": board[column].to_numpy(),
-            "95% interval": list(map(words.span, board[f"{column}_low"], board[f"{column}_high"])),
-            "Rows": board[study.metric].to_numpy(),
-        }
-    )
-    if board[f"{column}_low"].isna().all():
-        del frame["95% interval"]
+    columns = {
+        "Model": names.models(board),
+        "Recordings": board[column],
+        "95% interval": intervals(board, column).texts(),
+        "Rows": board[study.metric],
+    }
     caption = (
         f"{capital(names.metric)} of verdicts and of single rows, {names.under(study.protocol)}."
     )
     if "recording_decisions" in results.tables:
-        alarms = board[CELL].merge(results.table("recording_decisions")).dropna(axis=1, how="all")
-        ruled = "decisions_without_rule" in results.tables
-        if ruled:
+        alarms = board[CELL].merge(results.table("recording_decisions"))
+        columns |= {header: Shown(alarms[name], "{:.1%}") for name, header in _ALARMS.items()}
+        if "decisions_without_rule" in results.tables:
+            columns["Cost per 1,000 recordings"] = Shown(alarms[COST], "{:,.1f}")
             caption += " Alarms and costs follow the cost rule."
-        for key, (header, _) in _ALARMS.items():
-            if key in alarms and (ruled or key != "cost_per_1000"):
-                frame[header] = alarms[key]
-    return Table("verdicts", frame, caption, dict(_ALARMS.values()))
+    return Table("verdicts", columns, caption)
 
 
 def _growth(results: StudyResults, board: pd.DataFrame) -> style.Drawing:
     best = board.drop_duplicates("classifier")[CELL].head(MOST_CURVES)
     curves = best.merge(results.table("recording_curve"))
-    metric = results.run.study.metric if "score" in curves else "accuracy"  # an earlier release
-    curves["score"] = curves.get("score", curves["accuracy"])
+    study = results.run.study
     figure, axes = plots.by_classifier(results, curves, "windows", "score", size=plots.LARGE)
     style.log_axis(axes, "x")
-    axes.yaxis.set_major_formatter(lambda score, _: words.score(score, metric))
-    axes.set(xlabel="Windows seen", ylabel=capital(METRIC_TITLES[metric]))
+    axes.yaxis.set_major_formatter(lambda score, _: words.score(score, study.metric))
+    axes.set(xlabel="Windows seen", ylabel=capital(Names(study).metric))
     figure.suptitle(caveats.marked(results, "Verdicts as windows arrive"))
     return figure

@@ -8,6 +8,7 @@ from drivebench.analyses.timing.section import feature_sets
 from drivebench.core import words
 from drivebench.records.results import StudyResults
 from drivebench.report.parts.blocks import Block, Heading, Items, Paragraph, Reproduction, Table
+from drivebench.report.parts.columns import Shown
 from drivebench.scoring import lookup
 from drivebench.scoring.names import Names
 from drivebench.studies.sensorless import published
@@ -64,43 +65,37 @@ def _sorted_lists(bars: pd.DataFrame, names: Names) -> Iterator[Block]:
         f"With both lists sorted, {(abs(gaps) <= CLOSE).sum()} of the 15 pairs lie within {CLOSE} "
         f"of each other. The widest gap is {abs(gaps[widest]):.2f}, at place {widest + 1}."
     )
-    frame = pd.DataFrame(
-        {
-            "Rank": range(1, len(bars) + 1),
-            "Our model": names.models(bars),
-            "Ours": ours,
-            "Published, same place": published.ACCURACIES,
-            "Difference": gaps,
-        }
-    )
+    columns = {
+        "Rank": range(1, len(bars) + 1),
+        "Our model": names.models(bars),
+        "Ours": ours,
+        "Published, same place": Shown(published.ACCURACIES, "{:.2f}"),
+        "Difference": Shown(gaps, "{:+z.3f}"),
+    }
     caption = (
         "Two sorted lists of accuracies in shuffled folds. We do not know which bar each published "
         "value belongs to: it shares a row with our model by its place alone."
     )
-    formats = {"Published, same place": "{:.2f}", "Difference": "{:+z.3f}"}
-    yield Table("published-figure-1", frame, caption, formats)
+    yield Table("published-figure-1", columns, caption)
 
 
 def _ratios(sets: pd.DataFrame) -> Iterator[Table]:
     if "all" not in sets.index or len(sets := sets.filter(published.MINUTES, axis="index")) < 2:
         return
     minutes = sets.index.map(published.MINUTES)
-    frame = pd.DataFrame(
-        {
-            "Feature set": sets["title"],
-            "Ours (s)": sets["fit_seconds"],
-            "Published (min)": minutes,
-            "Our ratio": sets["ratio"],
-            "Published ratio": minutes / published.MINUTES["all"],
-        }
-    )
+    columns = {
+        "Feature set": sets["title"],
+        "Ours (s)": Shown(sets["fit_seconds"], "{:.3g}"),
+        "Published (min)": Shown(minutes, "{:.1f}"),
+        "Our ratio": Shown(sets["ratio"], "{:.2f}"),
+        "Published ratio": Shown(minutes / published.MINUTES["all"], "{:.2f}"),
+    }
     caption = (
         "A ratio is the training time over that on all features. The published times come from "
         "another machine, so only the ratios compare. The label of the larger published RFE set "
         "is unclear; we take it to be 25."
     )
-    formats = dict(zip(frame.columns[1:], ["{:.3g}", "{:.1f}", "{:.2f}", "{:.2f}"], strict=True))
-    yield Table("published-figure-2", frame, caption, formats)
+    yield Table("published-figure-2", columns, caption)
 
 
 def _quoted(shuffled: pd.DataFrame, names: Names) -> Iterator[Table]:
@@ -108,20 +103,17 @@ def _quoted(shuffled: pd.DataFrame, names: Names) -> Iterator[Table]:
     best = shuffled.sort_values("accuracy", ascending=False, kind="stable")
     rows = quoted.merge(best.drop_duplicates(["classifier", "selector"]))
     if len(rows):
-        frame = pd.DataFrame(
-            {
-                "Our model": names.models(rows),
-                "Ours": rows["accuracy"],
-                "Quoted": rows["quoted"],
-                "Difference": rows["accuracy"] - rows["quoted"],
-            }
-        )
+        columns = {
+            "Our model": names.models(rows),
+            "Ours": Shown(rows["accuracy"], "{:.4f}"),
+            "Quoted": Shown(rows["quoted"], "{:.4f}"),
+            "Difference": Shown(rows["accuracy"] - rows["quoted"], "{:+z.4f}"),
+        }
         caption = (
             "Accuracies that other papers quote from the study, so second-hand. The quotations "
             "name no scaling; ours is the best that ran."
         )
-        formats = {"Ours": "{:.4f}", "Quoted": "{:.4f}", "Difference": "{:+z.4f}"}
-        yield Table("published-quoted", frame, caption, formats)
+        yield Table("published-quoted", columns, caption)
 
 
 def _reasons(results: StudyResults, bars: pd.DataFrame, names: Names) -> Iterator[str]:
