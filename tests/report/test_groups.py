@@ -87,7 +87,7 @@ def test_a_withheld_range_is_in_no_table_or_figure(few_pumps):
     deciding = results.leaderboard.query("protocol == 'grouped'")
     assert deciding["accuracy_low"].notna().all()
     for table in (*of_kind(Table, verdicts, results), *of_kind(Table, mistakes, results)):
-        assert not table.frame.columns.str.contains("interval").any()
+        assert not any("interval" in header for header in table.shown)
     for section in (finding, protocols):
         lines = of_kind(Figure, section, results)[0].figure.axes[0].collections[0].get_segments()
         assert not len(lines[0])

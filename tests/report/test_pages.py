@@ -170,7 +170,10 @@ def test_a_table_shows_its_columns_row_by_row_and_leaves_out_the_empty_ones(tmp_
     first, second = Assets(tmp_path).grid(Table("t", columns, "")).rows
     assert [each.text for each in first + second] == ["1,200", "12.3%", "failed", "–", "–", "–"]
     assert [each.key for each in first] == [1200, 0.12345, None]
-    assert (tmp_path / "t.csv").read_text().split()[:2] == ["Rows,Share,Score", "1200,0.12345,"]
+    assert (tmp_path / "t.csv").read_text().split()[:2] == [
+        "Rows,Share,Empty,Score",
+        "1200,0.12345,,",
+    ]
 
 
 def test_feature_sets_are_timed_in_turn_within_each_fold(drive):

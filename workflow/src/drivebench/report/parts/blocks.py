@@ -74,13 +74,17 @@ class Table(Block):
 
     @cached_property
     def shown(self) -> dict[str, Shown]:
-        """The columns, without any that would hold nothing but dashes."""
-        every = {key: c if isinstance(c, Shown) else Shown(c) for key, c in self.columns.items()}
-        return {key: column for key, column in every.items() if set(column.texts()) != {MISSING}}
+        """The page's columns, without any that would hold nothing but dashes."""
+        return {key: each for key, each in self._every.items() if set(each.texts()) != {MISSING}}
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        return pd.DataFrame({key: pd.Series(each.values).array for key, each in self.shown.items()})
+        """With all columns, as a script expects them in the file."""
+        return pd.DataFrame({key: pd.Series(c.values).array for key, c in self._every.items()})
+
+    @property
+    def _every(self) -> dict[str, Shown]:
+        return {key: c if isinstance(c, Shown) else Shown(c) for key, c in self.columns.items()}
 
 
 @dataclass(frozen=True)
