@@ -17,7 +17,7 @@ from drivebench.core.config.model import Config
 from drivebench.models.build import build
 from drivebench.models.fast.support import working_time
 from drivebench.models.steps import SCALERS
-from drivebench.studies.sensorless.data import load_arrays
+from drivebench.studies.sensorless.data import load
 from drivebench.workflow import methods
 from measure import ROOT, machine
 
@@ -104,7 +104,8 @@ def main() -> None:
     add("--epochs", type=int, help="stop both MLPs after this many (default: train to the end)")
     add("--seeds", type=int, default=0, help="also list the MLPs' accuracies with this many seeds")
     options = parser.parse_args()
-    X, y = load_arrays(ROOT / "data")
+    data = load("sensorless", Config(datasets="sensorless", cache=str(ROOT / "data")))
+    X, y = np.ascontiguousarray(data.X), data.y
     if options.sample is not None and not 100 <= options.sample <= len(y) - 100:
         parser.error(f"--sample must lie between 100 and {len(y) - 100}")
     if options.seeds < 0 or (options.epochs is not None and options.epochs < 1):

@@ -15,8 +15,7 @@ from drivebench.records.folds import Fold
 from drivebench.scoring.best_of_many import expect, shortlist
 from drivebench.scoring.choice import FEWEST_UNITS
 from drivebench.scoring.evidence import Evidence, weigh
-from drivebench.scoring.measures import MEASURES
-from drivebench.scoring.metrics import confusion
+from drivebench.scoring.measures import MEASURES, confusion
 from drivebench.scoring.tally import Units
 from drivebench.scoring.verdicts import against_leader
 from drivebench.training.units import are_opposed

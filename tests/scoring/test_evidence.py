@@ -7,8 +7,7 @@ from sklearn import metrics
 
 from drivebench.scoring import best_of_many as choice
 from drivebench.scoring.evidence import SHARED_TRAINING, recall_intervals, weigh
-from drivebench.scoring.measures import MEASURES, Measure
-from drivebench.scoring.metrics import confusion
+from drivebench.scoring.measures import MEASURES, Measure, confusion
 from drivebench.scoring.tally import Units
 from drivebench.scoring.verdicts import against_chance, against_leader
 

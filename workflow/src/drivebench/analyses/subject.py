@@ -14,7 +14,7 @@ from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
 from drivebench.records.outcome import CellResult, FeatureRanking
 from drivebench.records.sampling import in_proportion
-from drivebench.scoring.metrics import confusion, fold_values
+from drivebench.scoring.measures import confusion, fold_values
 from drivebench.training.cross_validation import has_gaps
 from drivebench.training.fit import Fitted, fit
 

@@ -10,6 +10,14 @@ class InputError(Exception):
     """A config, table or request that cannot be used. The message says why and what to do."""
 
 
+class Unusable(InputError):
+    """One recording cannot be used. The others still can."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
 class WorkflowError(RuntimeError):
     """The workflow itself stopped, through no model's fault."""
 

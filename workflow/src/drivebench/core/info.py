@@ -1,9 +1,10 @@
 """What is known about a dataset, apart from its values."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from drivebench.core.errors import Unusable
 from drivebench.core.signal import FileFacts, Signal
 
 WINDOW_KEYS = ("recording", "start")
@@ -16,6 +17,10 @@ class Notice(BaseModel):
     code: str
     columns: list[str] = []
     message: str
+
+    @classmethod
+    def of(cls, problem: Unusable) -> Self:
+        return cls(code=problem.code, message=str(problem))
 
 
 class Feature(BaseModel):

@@ -96,3 +96,8 @@ def alarms(decisions: Mapping[Any, Any], units: str) -> str:
     if (false := decisions.get("false_alarm_share")) is not None:
         parts.append(f"raised a false alarm on {score(false)} of the healthy {units}")
     return f"In the tests it {listed(parts)}." if parts else ""
+
+
+def printable(text: object) -> str:
+    """The user's text without the codes that steer a terminal or break a line."""
+    return "".join(letter if letter.isprintable() else " " for letter in str(text))

@@ -10,6 +10,8 @@ from typing import Self
 
 import numpy as np
 
+from drivebench.signals.gaps import run_lengths
+
 FEWEST_VALUES = 10
 """A column with no more values than this is a setting, which may well stay as it is."""
 FEWEST_ROWS = 10
@@ -57,7 +59,7 @@ class Sensor:
 
     def stuck(self, values: np.ndarray) -> np.ndarray:
         """Whether each value is part of too long a run."""
-        return _run_lengths(values) >= (self.run or np.inf)
+        return run_lengths(values) >= (self.run or np.inf)
 
     def shift(self, values: np.ndarray, prediction: np.ndarray) -> tuple[float, float] | None:
         """The file's mean and the usual one, if they differ by more than sound files do."""
@@ -73,7 +75,7 @@ class Sensor:
 
 def _too_long(values: np.ndarray, counts: np.ndarray) -> int | None:
     """`counts` says how often each value occurs. A column may rest at its commonest one."""
-    rows, run = len(values), 3 * int(_run_lengths(values).max())
+    rows, run = len(values), 3 * int(run_lengths(values).max())
     if len(counts) > min(rows / 5, 200) and counts.max() <= max(2, rows / 20):
         return max(SHORTEST_RUN, run)
     if len(counts) > COARSE_VALUES and counts.max() <= rows / 5:
@@ -88,9 +90,3 @@ def _without_spikes(values: np.ndarray, low: float, high: float) -> np.ndarray:
 def _means(values: np.ndarray, keys: np.ndarray, count: int, otherwise: float) -> np.ndarray:
     sizes = np.bincount(keys, minlength=count)
     return np.where(sizes, np.bincount(keys, values, count) / np.maximum(sizes, 1), otherwise)
-
-
-def _run_lengths(values: np.ndarray) -> np.ndarray:
-    """For each value, the length of the run of equal values that it is in."""
-    runs = np.cumsum(np.r_[False, values[1:] != values[:-1]])[: len(values)]
-    return np.bincount(runs)[runs]

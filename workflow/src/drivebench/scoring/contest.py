@@ -17,8 +17,15 @@ from drivebench.records.outcome import CellResult
 from drivebench.scoring.best_of_many import expect, shortlist, units_to_halve
 from drivebench.scoring.decisions import Decisions
 from drivebench.scoring.evidence import Evidence, weigh
-from drivebench.scoring.measures import COST, MEASURES, RECORDING, Measure
-from drivebench.scoring.metrics import fold_counts, fold_values, is_pooled
+from drivebench.scoring.measures import (
+    COST,
+    MEASURES,
+    RECORDING,
+    Measure,
+    fold_counts,
+    fold_values,
+    is_pooled,
+)
 from drivebench.scoring.tally import Tally, Units
 from drivebench.scoring.verdicts import Tests, against_chance, against_leader
 from drivebench.training.units import are_opposed, held_out

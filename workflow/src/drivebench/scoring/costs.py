@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.core.stakes import Stakes
-from drivebench.scoring.measures import COST, Measure, share
-from drivebench.scoring.metrics import confusion
+from drivebench.scoring.measures import COST, Measure, confusion, share
 
 CURVE_POINTS = 120
 

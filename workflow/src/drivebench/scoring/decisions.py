@@ -13,8 +13,7 @@ from drivebench.decide.votes import Votes
 from drivebench.records.dataset import Dataset
 from drivebench.records.outcome import CellResult
 from drivebench.scoring import costs
-from drivebench.scoring.measures import COST, MEASURES, RECORDING, Measure
-from drivebench.scoring.metrics import confusion
+from drivebench.scoring.measures import COST, MEASURES, RECORDING, Measure, confusion
 
 
 class Decisions:

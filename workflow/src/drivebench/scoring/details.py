@@ -10,9 +10,8 @@ import pandas as pd
 from drivebench.core.plan import CellJob
 from drivebench.records.dataset import Dataset
 from drivebench.records.outcome import CellResult, load_rankings
-from drivebench.scoring import metrics
 from drivebench.scoring.evidence import recall_intervals, weigh
-from drivebench.scoring.measures import MEASURES
+from drivebench.scoring.measures import MEASURES, confusion, per_class
 from drivebench.scoring.tally import Tally, Units
 
 CURVE_POINTS = 101
@@ -23,7 +22,7 @@ def cell_details(
 ) -> Iterator[tuple[str, pd.DataFrame]]:
     """Named tables, pooled over the folds, of a cell that finished them all."""
     predictions, labels = result.predictions, pd.Index(data.info.classes)
-    matrix = metrics.confusion(predictions["truth"], predictions["prediction"], len(labels))
+    matrix = confusion(predictions["truth"], predictions["prediction"], len(labels))
     true, predicted = np.nonzero(matrix)
     counts = {
         "truth": labels[true],
@@ -33,7 +32,7 @@ def cell_details(
     yield "confusion", pd.DataFrame(counts)
     low, high = recall_intervals(tally)
     sure = {"recall_low": low, "recall_high": high, "units": tally.holding.astype(int)}
-    yield "per_class", pd.DataFrame({"label": labels, **metrics.per_class(matrix), **sure})
+    yield "per_class", pd.DataFrame({"label": labels, **per_class(matrix), **sure})
     if levels := group_levels(data):
         yield "groups", _groups(predictions, data, levels)
     if "score" in predictions and predictions["score"].notna().all() and matrix.sum(axis=1).all():
@@ -71,17 +70,17 @@ def _groups(
 
 def _curves(predictions: pd.DataFrame, data: Dataset) -> pd.DataFrame:
     """ROC and precision-recall curves for the rarer class, thinned to a fixed size."""
-    from sklearn import metrics as library
+    from sklearn import metrics
 
     sizes = list(data.info.classes.values())
     positive = int(sizes[1] <= sizes[0])
     truth = predictions["truth"] == positive
     score = predictions["score"] * (1 if positive else -1)
-    false_alarms, hits, _ = library.roc_curve(truth, score)
-    precision, recall, _ = library.precision_recall_curve(truth, score, drop_intermediate=True)
+    false_alarms, hits, _ = metrics.roc_curve(truth, score)
+    precision, recall, _ = metrics.precision_recall_curve(truth, score, drop_intermediate=True)
     curves = {
-        "roc": (false_alarms, hits, library.roc_auc_score(truth, score)),
-        "precision_recall": (recall, precision, library.average_precision_score(truth, score)),
+        "roc": (false_alarms, hits, metrics.roc_auc_score(truth, score)),
+        "precision_recall": (recall, precision, metrics.average_precision_score(truth, score)),
     }
     tables = []
     for name, (x, y, area) in curves.items():

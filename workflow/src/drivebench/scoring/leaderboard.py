@@ -10,7 +10,7 @@ from drivebench.records.outcome import CellResult
 from drivebench.records.results import CELL
 from drivebench.scoring.contest import TESTS, Contest
 from drivebench.scoring.detection import DetectorContest
-from drivebench.scoring.metrics import METRICS, is_pooled
+from drivebench.scoring.measures import METRICS, is_pooled
 from drivebench.scoring.probabilities import PROBABILITY_METRICS, pooled_auc
 
 TIMES = ["fit_seconds", "predict_seconds", "select_seconds", "tune_seconds"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from drivebench.core.words import printable
 from drivebench.records.results import CELL, StudyResults
 from drivebench.scoring.caveats import marked
 from drivebench.scoring.detection_words import findings, overview
@@ -24,7 +25,7 @@ def announce(workdir: Path, datasets: list[str]) -> bool:
         )
         lines = ["", *board(results), *_warnings(results), *_failures(results, workdir)]
         lines += ending(results)
-        print(*map(_printable, lines), sep="\n")
+        print(*map(printable, lines), sep="\n")
         worked |= results.best() is not None or (results.leaderboard["status"] == "ok").all()
         print(f"\nReport: {workdir / 'reports' / name}.html", flush=True)
     if not worked:
@@ -115,8 +116,3 @@ def _failures(results: StudyResults, workdir: Path) -> list[str]:
         return []
     retry = shlex.join(["drivebench", "retry", "--from", str(workdir)])
     return ["", f"{len(lines)} did not finish:", *lines, f"To try just these again: {retry}"]
-
-
-def _printable(line: str) -> str:
-    """A label may hold the codes that steer a terminal."""
-    return "".join(each if each.isprintable() else " " for each in line)

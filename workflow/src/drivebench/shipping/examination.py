@@ -10,7 +10,7 @@ from scipy.fft import prev_fast_len
 
 from drivebench.core.config.entries import WHOLE_FOLDER
 from drivebench.core.config.recordings import RecordingsEntry
-from drivebench.core.errors import InputError
+from drivebench.core.errors import InputError, Unusable
 from drivebench.core.signal import Signal
 from drivebench.core.survey import Source
 from drivebench.core.words import listed, quoted
@@ -21,7 +21,7 @@ from drivebench.signals.diagnosis import Diagnosis, diagnose_signals
 from drivebench.signals.tachometer import by_angle, turns_from
 from drivebench.sources.recordings import units
 from drivebench.sources.recordings.channels import fitting
-from drivebench.sources.recordings.contents import Contents, Unusable, contents_of
+from drivebench.sources.recordings.contents import Contents, contents_of
 from drivebench.sources.recordings.formats import SUFFIXES, kind_of
 from drivebench.sources.recordings.listing import Listing, read_manifest
 from drivebench.sources.recordings.orders import given_orders

@@ -12,7 +12,8 @@ import pandas as pd
 from drivebench.core.bearing import written
 from drivebench.core.config.datasets import Reading
 from drivebench.core.config.recordings import RecordingsEntry
-from drivebench.core.errors import InputError
+from drivebench.core.errors import InputError, Unusable
+from drivebench.core.info import Notice
 from drivebench.core.names import FAMILIES
 from drivebench.core.signal import Signal
 from drivebench.core.survey import Series, Source
@@ -22,7 +23,6 @@ from drivebench.shipping.arrays import as_recording
 from drivebench.shipping.card import Card
 from drivebench.signals.families import feature_table
 from drivebench.signals.windows import Windows
-from drivebench.sources.recordings.contents import Unusable
 from drivebench.sources.recordings.folder import files_in
 from drivebench.sources.recordings.formats import SUFFIXES, kind_of
 from drivebench.sources.recordings.formats.series import archive_in
@@ -73,9 +73,9 @@ def read_windows(
                 recording = replace(as_recording(samples, now), orders=source.orders)
             windows = windowed(recording, now, keep_flat=True)
         except Unusable as problem:
-            if problem.notice.code in ("no-rate", "no-speed"):
+            if problem.code in ("no-rate", "no-speed"):
                 raise _not_stated(problem, source, signal, given) from None
-            windows = Windowed([problem.notice])
+            windows = Windowed([Notice.of(problem)])
         yield NewRecording(source.name, row, windows, source.orders)
 
 
@@ -108,12 +108,12 @@ def _not_stated(
 ) -> InputError:
     """The reader's message, with the flags that would say what held in training."""
     flags = []
-    if problem.notice.code == "no-rate":
+    if problem.code == "no-rate":
         flags.append(f"--rate {trained.rate:.10g}")
     if isinstance(trained.rpm_from, float | int) and not (given.rpm or source.rpm):
         flags.append(f"--rpm {trained.rpm_from:g}")
     said = f"{quoted(source.name, 200)}: {problem}"
-    if problem.notice.code == "no-speed":
+    if problem.code == "no-speed":
         said = f"{quoted(source.name, 200)} does not state the shaft's speed. Give it with --rpm."
     if flags:
         said += f" If it was recorded as in training, add: {' '.join(flags)}"

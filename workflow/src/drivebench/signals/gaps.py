@@ -26,3 +26,9 @@ def stretches(
     edges = np.union1d(np.flatnonzero(np.diff(good)) + 1, [0, *inside, length]).astype(int)
     kept = good[edges[:-1]]
     return list(zip(edges[:-1][kept].tolist(), edges[1:][kept].tolist(), strict=True))
+
+
+def run_lengths(values: np.ndarray) -> np.ndarray:
+    """For each value, the length of the run of equal values that it is in."""
+    runs = np.cumsum(np.r_[False, values[1:] != values[:-1]])[: len(values)]
+    return np.bincount(runs)[runs]

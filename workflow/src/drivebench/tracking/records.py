@@ -13,7 +13,7 @@ import pandas as pd
 from drivebench.core.plan import CellJob
 from drivebench.core.recipe import Cell, Method
 from drivebench.records.results import CELL, Run, StudyResults
-from drivebench.scoring.metrics import METRICS
+from drivebench.scoring.measures import METRICS
 from drivebench.scoring.paper import without_withheld
 from drivebench.tracking import scores, view
 

@@ -11,7 +11,7 @@ from drivebench.core.files import read_header
 from drivebench.core.plan import CellJob
 from drivebench.core.recipe import Cell
 from drivebench.records.results import CELL, StudyResults
-from drivebench.scoring.metrics import METRICS
+from drivebench.scoring.measures import METRICS
 from drivebench.scoring.probabilities import PROBABILITY_METRICS
 
 SCORES = [*METRICS, *PROBABILITY_METRICS]

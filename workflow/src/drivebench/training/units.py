@@ -7,6 +7,7 @@ from scipy import sparse
 from drivebench.core.recipe import Method
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold
+from drivebench.signals.gaps import run_lengths
 
 FEWEST_STRETCHES = 10
 
@@ -76,15 +77,10 @@ def streams(y: np.ndarray, folds: int = 5) -> np.ndarray:
     it. Interleaved classes share one: cut apart, a period would be tested in one class and trained
     on in another, and the model would learn to tell the class from the period.
     """
-    sizes, length = np.bincount(y), _run_lengths(y)
+    sizes, length = np.bincount(y), run_lengths(y)
     block = max(2, len(y) / (2 * folds * np.count_nonzero(sizes)))
     in_block = (length >= block) | (length > np.maximum(1, sizes[y] / 2))
     stream = np.where(np.bincount(y, in_block)[y] > sizes[y] / 2, y, -1)
     # A few rows in the middle of another class's block stay with their neighbours.
-    stray = (stream == -1) & (_run_lengths(stream) < block)
+    stray = (stream == -1) & (run_lengths(stream) < block)
     return pd.Series(stream).mask(stray).ffill().bfill().fillna(-1).to_numpy(int)
-
-
-def _run_lengths(values: np.ndarray) -> np.ndarray:
-    run = np.r_[0, np.cumsum(values[1:] != values[:-1])]
-    return np.bincount(run)[run]

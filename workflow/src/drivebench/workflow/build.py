@@ -151,7 +151,7 @@ class Planner:
         stakes = stakes_of(self.config, self.info)
         # All that picks among the candidates decides the result too.
         picks = len(sources) > 1
-        code = self._code(f"drivebench.scoring.{'contest' if picks else 'metrics'}", method)
+        code = self._code(f"drivebench.scoring.{'contest' if picks else 'measures'}", method)
         choice = [*stakes, self.config.ranking.rope] if picks else None
         decisive = [job.fingerprint for job in sources], method, self.metric, code, choice
         costs = stakes.costs if blind and stakes.has_costs else None

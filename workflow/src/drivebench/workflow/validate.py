@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from drivebench.analyses import ANALYSES
 from drivebench.core.config.datasets import BuiltIn
-from drivebench.core.config.model import Config, MoreCells
+from drivebench.core.config.model import Config
 from drivebench.core.config.parse import refusal
 from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError, suggest
@@ -42,8 +42,8 @@ def validate(config: Config) -> None:
         _check_method(
             method, "detectors" if config.detect and kind == "classifiers" else kind, place
         )
-    _check_hyperparameters(config, grids(config).values())
-    _check_tuning(config, grids(config).values())
+    _check_hyperparameters(config)
+    _check_tuning(config)
     _check_curves(config)
 
 
@@ -60,16 +60,10 @@ def check_class_weights(recipe: Recipe, info: DatasetInfo) -> None:
                     raise refusal(f"hyperparameters.{model.name}.class_weight", problem)
 
 
-def _check_hyperparameters(config: Config, lists: Iterable[Config | MoreCells]) -> None:
+def _check_hyperparameters(config: Config) -> None:
     """Settings are checked even if their method is not chosen, so that no typo lies in wait."""
     own = [name for kind in methods.RESOLVE for name in getattr(config.custom, kind)]
-    own += [
-        n
-        for grid in lists
-        for kind in methods.RESOLVE
-        for n in getattr(grid, kind) or []
-        if "." in n
-    ]
+    own += [method.name for method, *_ in named_methods(config) if "." in method.name]
     kinds = dict.fromkeys(SCALERS, "scalers")
     if config.detect:
         own += DETECTORS
@@ -87,8 +81,8 @@ def _check_hyperparameters(config: Config, lists: Iterable[Config | MoreCells]) 
             raise refusal(place, f"unknown name. {suggest(name, [*kinds, *ANALYSES, *own])}")
 
 
-def _check_tuning(config: Config, lists: Iterable[Config | MoreCells]) -> None:
-    chosen = [name for grid in lists for name in grid.classifiers or []]
+def _check_tuning(config: Config) -> None:
+    chosen = [name for grid in grids(config).values() for name in grid.classifiers or []]
     for name in config.tuning.classifiers:
         if name not in chosen and "classifiers" in config.model_fields_set:  # a preset adds it
             raise refusal("tuning.classifiers", f"{name!r} does not run. {suggest(name, chosen)}")

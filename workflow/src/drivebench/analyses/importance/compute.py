@@ -12,8 +12,7 @@ from drivebench.analyses.columns import model_columns
 from drivebench.analyses.subject import Subject, some_rows
 from drivebench.models.pipeline import predict
 from drivebench.records.dataset import Dataset
-from drivebench.scoring.measures import MEASURES
-from drivebench.scoring.metrics import confusion, fold_counts, is_pooled
+from drivebench.scoring.measures import MEASURES, confusion, fold_counts, is_pooled
 from drivebench.training.fit import Fitted
 
 

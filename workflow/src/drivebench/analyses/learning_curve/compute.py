@@ -8,7 +8,7 @@ from pydantic import Field, PositiveInt
 from drivebench.analyses.subject import Subject, some_rows
 from drivebench.models.fast.support import working_time
 from drivebench.records.dataset import Dataset
-from drivebench.scoring.metrics import fold_counts
+from drivebench.scoring.measures import fold_counts
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 _COLUMNS = ["fold", "share", "n_train", "n_test", "status", "cause", "score"]

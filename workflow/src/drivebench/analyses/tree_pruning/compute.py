@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from drivebench.analyses.subject import Subject
-from drivebench.scoring.metrics import confusion, fold_values
+from drivebench.scoring.measures import confusion, fold_values
 from drivebench.training.fit import Fitted
 
 LEAF = -1

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, ValidationError, field_validator
 from pydantic import model_validator as validator
 
-from drivebench.core.bearing import EXAMPLE, GEOMETRY, bearing_orders
+from drivebench.core.bearing import comma_list, read_bearing, read_orders
 from drivebench.core.config.base import Flag
 from drivebench.core.config.datasets import Reading, TableEntry
 from drivebench.core.errors import InputError, suggest
@@ -64,47 +64,7 @@ def samples(length: int | str, rate: float) -> int:
     return round(float(parts[1]) * _SECONDS[parts[2]] * rate) if parts[2] else int(length)
 
 
-def _listed(given: Any) -> Any:
-    return [name.strip() for name in given.split(",")] if isinstance(given, str) else given
-
-
-def _by_name(given: Any, advice: str) -> Any:
-    """Each value is a number, or else the name of a column."""
-    if isinstance(given, str | list):
-        pairs = [str(pair).partition("=") for pair in _listed(given)]
-        given = {name.strip(): value.strip() for name, _, value in pairs}
-        if len(given) < len(pairs) or not all(given) or not all(given.values()):
-            raise ValueError(advice)
-    if not isinstance(given, dict):
-        raise ValueError(advice)
-    values = {}
-    for name, value in given.items():
-        try:
-            values[name] = float(str(value))
-        except ValueError:
-            values[name] = value
-    return values
-
-
-def _orders(given: Any) -> Any:
-    orders = _by_name(given, "give each order a name of its own, as in outer=3.58,inner=5.42")
-    for name, order in orders.items():
-        if isinstance(order, float) and not 0 < order < 1e6:
-            raise ValueError(f"{name}={order:g} must be a multiple of the shaft's speed, above 0")
-    return orders
-
-
-def _bearing(given: Any) -> Any:
-    advice = f"give the number of balls and both diameters, as in {EXAMPLE}, and any angle"
-    geometry = _by_name(given, advice)
-    if geometry and not {*GEOMETRY[:3]} <= geometry.keys() <= {*GEOMETRY}:
-        raise ValueError(advice)
-    if geometry and all(isinstance(value, float) for value in geometry.values()):
-        bearing_orders(geometry)
-    return geometry
-
-
-_Names = Annotated[list[str], BeforeValidator(_listed)]
+_Names = Annotated[list[str], BeforeValidator(comma_list)]
 _Length = Annotated[int | str | None, BeforeValidator(_length)]
 _ByName = dict[str, float | str]
 
@@ -123,10 +83,10 @@ class RecordingsEntry(TableEntry):
     """Samples a second: a number, a column of the manifest or a variable in each file."""
     rpm: Annotated[float | str | None, _number_or_name(RPM), Flag("RPM|COL")] = None
     """The shaft's speed: a number, a column of the manifest or a variable in each file."""
-    orders: Annotated[_ByName, BeforeValidator(_orders), Flag("NAME=X,...")] = {}
+    orders: Annotated[_ByName, BeforeValidator(read_orders), Flag("NAME=X,...")] = {}
     """The defects' frequencies as multiples of the shaft's speed. Each is a number or a column
     of the manifest."""
-    bearing: Annotated[_ByName, BeforeValidator(_bearing), Flag("balls=N,ball=D,pitch=D")] = {}
+    bearing: Annotated[_ByName, BeforeValidator(read_bearing), Flag("balls=N,ball=D,pitch=D")] = {}
     """The number of balls, their diameter and the pitch diameter in one unit, and any contact
     `angle` in degrees. Each is a number or a column. It gives the orders `outer`, `inner`, `ball`
     and `cage`."""

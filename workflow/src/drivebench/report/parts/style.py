@@ -13,6 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
+from drivebench.core.words import printable
+
 Drawing = Figure
 """matplotlib's figure, by a name that the block `Figure` does not have."""
 WIDTH = 4.8
@@ -79,7 +81,7 @@ def markers(count: int) -> list[str]:
 
 def short(text: object, most: int = 28) -> str:
     """A user's text, made fit for a tick or a legend. The end is kept, as names differ there."""
-    line = "".join(letter if letter.isprintable() else " " for letter in str(text))
+    line = printable(text)
     if len(line) > most:
         line = f"{line[: most - most // 3 - 1]}…{line[-(most // 3) :]}"
     # A legend leaves out labels that start with an underscore.

@@ -10,8 +10,7 @@ from drivebench.report.parts.blocks import Block, Paragraph, Table
 from drivebench.report.parts.columns import Columns, Shown
 from drivebench.scoring import lookup
 from drivebench.scoring.expectation import ranking_measure
-from drivebench.scoring.measures import COST
-from drivebench.scoring.metrics import METRICS
+from drivebench.scoring.measures import COST, METRICS
 from drivebench.scoring.names import METRIC_TITLES, Names, capital
 from drivebench.scoring.paper import without_withheld
 

@@ -13,7 +13,7 @@ from drivebench.report.parts.blocks import Block, Figure, Paragraph, Table
 from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
 from drivebench.scoring.evidence import ALPHA
-from drivebench.scoring.metrics import fold_counts, fold_values
+from drivebench.scoring.measures import fold_counts, fold_values
 from drivebench.scoring.names import Names, capital
 from drivebench.scoring.paired_folds import compare
 

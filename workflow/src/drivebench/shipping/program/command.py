@@ -14,14 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from drivebench.core.bearing import bearing_orders, written
+from drivebench.core.bearing import bearing_orders, read_bearing, read_orders, written
 from drivebench.core.errors import InputError
-from drivebench.core.words import listed, quoted
 from drivebench.shipping.printing import write_csv
 from drivebench.shipping.program.files import BLOCK, read_csv, read_file
 from drivebench.shipping.program.runner import Answer, Program
 from drivebench.sources.recordings import units
-from drivebench.sources.recordings.channels import are_unnamed, fitting
+from drivebench.sources.recordings.channels import fitting, pick
 from drivebench.sources.recordings.clock import read_clock
 from drivebench.sources.recordings.rate import (
     Stored,
@@ -37,7 +36,12 @@ def main(model: Program) -> int:
     args, status, header = _parser(model).parse_args(), 0, True
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     warnings.showwarning = lambda message, *_: print(f"Warning: {message}", file=sys.stderr)
-    if model.signal and model.signal.defects and model.signal.orders and not args.orders:
+    if (
+        model.signal
+        and model.signal.defects
+        and model.signal.orders
+        and not (args.orders or args.bearing)
+    ):
         used = written(model.signal.orders)
         warnings.warn(f"The defect orders of training were used: {used}.", stacklevel=1)
     answers: Callable[..., list[Answer]] = _table
@@ -72,8 +76,8 @@ def _parser(model: Program) -> argparse.ArgumentParser:
         add("--channels", metavar="A,B", help="their names, in the order of training")
         add("--windows", action="store_true", help="give a row for each window")
         add = parser.add_mutually_exclusive_group().add_argument
-        add("--orders", type=orders, metavar="NAME=X,...", help="default: those of training")
-        add("--bearing", type=bearing, dest="orders", metavar="balls=N,ball=D,pitch=D")
+        add("--orders", metavar="NAME=X,...", help="default: those of training")
+        add("--bearing", metavar="balls=N,ball=D,pitch=D")
     return parser
 
 
@@ -83,15 +87,13 @@ def positive(text: str) -> float:
     return float(text)
 
 
-def orders(text: str) -> dict[str, float]:
-    return {name.strip(): float(x) for name, x in (pair.split("=") for pair in text.split(","))}
-
-
-def bearing(text: str) -> dict[str, float]:
+def _orders(args: argparse.Namespace) -> dict[str, float]:
     try:
-        return bearing_orders(orders(text))
-    except (KeyError, ValueError) as error:
-        raise argparse.ArgumentTypeError(f"not a possible bearing: {error}") from None
+        given = read_bearing(args.bearing) if args.bearing else read_orders(args.orders or {})
+        numbers = {name: float(value) for name, value in given.items()}
+    except ValueError as problem:
+        raise InputError(f"--{'bearing' if args.bearing else 'orders'}: {problem}.") from None
+    return bearing_orders(numbers) if args.bearing else numbers
 
 
 def _table(model: Program, file: Path, args: argparse.Namespace) -> list[Answer]:
@@ -110,21 +112,21 @@ def _recording(
         raise InputError("Its times jump. `drivebench predict` reads files with lost samples.")
     numbers = _numbers(found)
     rate = settle_rate(args.rate if corrects else None, args.rate, _stored(numbers), clock)
-    if rate.conflict:
-        warnings.warn(f"{file}: {rate.conflict}", stacklevel=1)
     speeds = fitting(signal.rpm_from, numbers) if isinstance(signal.rpm_from, str) else []
     stored = (numbers[name] for name in speeds or fitting("*rpm*", numbers) if signal.rpm_from)
     rpm = args.rpm or next(stored, None)
 
     patterns = args.channels.split(",") if args.channels else signal.patterns
-    names = _pick([name for name in signals if not clocks.get(name)], patterns)
+    names, remarks = pick([name for name in signals if not clocks.get(name)], patterns, file.stem)
+    for remark in filter(None, [rate.conflict, *remarks]):
+        warnings.warn(f"{file}: {remark}", stacklevel=1)
     wanted = zip(names, signal.units or [""] * len(names), strict=True)
     factors = [units.signal_factor(name, units.split(name)[1], unit) for name, unit in wanted]
     blocks = (
         np.column_stack([signals[name][start : start + BLOCK] for name in names]) * factors
         for start in range(0, min(len(signals[name]) for name in names), BLOCK)
     )
-    given: dict[str, Any] = {"rpm": rpm, "orders": args.orders, "machine": args.machine}
+    given: dict[str, Any] = {"rpm": rpm, "orders": _orders(args), "machine": args.machine}
     answers = model.recording(blocks, rate.hertz, args.windows, **given)
     return [{"recording": str(file)} | answer for answer in answers]
 
@@ -143,15 +145,3 @@ def _headers(files: list[Path]) -> Iterator[list[Stored | None]]:
     for file in files:
         with suppress(InputError, OSError):  # reading it for its samples names the cause
             yield [_stored(_numbers(read_file(file)))]
-
-
-def _pick(names: list[str], patterns: list[str]) -> list[str]:
-    fits = [fitting(pattern, names) for pattern in patterns]
-    if all(len(each) == 1 for each in fits):
-        return [name for (name,) in fits]
-    if are_unnamed(names) and len(names) == len(patterns):
-        return names
-    raise InputError(
-        f"The model takes {listed(map(quoted, patterns), 20)}. Choose with --channels from "
-        f"{listed(map(quoted, names), 20)}."
-    )

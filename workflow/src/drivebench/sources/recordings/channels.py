@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from pathlib import PurePath
 
+from drivebench.core.errors import Unusable
+from drivebench.core.words import listed, quoted
 from drivebench.sources.recordings import units
 
 Names = dict[str, list[str]]
@@ -31,6 +33,34 @@ def fitting(pattern: str, names: Iterable[str]) -> list[str]:
 def are_unnamed(names: Collection[str]) -> bool:
     """As in a WAV file, a bare array or a table without a header."""
     return all(re.fullmatch(r"channel \d+", name) for name in names)
+
+
+def pick(
+    names: list[str], patterns: list[str], stem: str, aside: Collection[str] = ()
+) -> tuple[list[str], list[str]]:
+    """The one signal that fits each pattern, and remarks. One `aside` fits if no other does."""
+    picked, remarks = [], []
+    usual = [name for name in names if name not in aside]
+    fits = [fitting(pattern, usual) or fitting(pattern, names) for pattern in patterns]
+    for some in (usual, names):
+        if not all(fits) and are_unnamed(some) and len(some) == len(patterns):
+            return some, []
+    for pattern, found in zip(patterns, fits, strict=True):
+        if not found:
+            raise Unusable(
+                "no-channel",
+                f"No signal fits {quoted(pattern)}. Choose with --channels from "
+                f"{listed(map(quoted, names), 20)}.",
+            )
+        own = [name for name in found if _numbers(stem) and _numbers(stem) <= _numbers(name)]
+        if len(found) > 1:
+            several = f"{listed(map(quoted, found), 20)} fit {quoted(pattern)}"
+            if len(own) != 1:
+                message = f"{several}, where one should. Narrow --channels, or save it without the "
+                raise Unusable("ambiguous-channel", message + "variables that are not its own.")
+            remarks.append(f"{several}. {quoted(own[0])} was read, since it has the file's number.")
+        picked.append((own or found)[0])
+    return picked, remarks
 
 
 def usual_patterns(files: Names) -> list[str]:
@@ -61,3 +91,8 @@ def titles(patterns: list[str]) -> list[str]:
     short = [next(filter(None, reversed(some)), "signal") for some in pieces]
     short = [re.sub(r"^(?:channel )?(\d+)$", r"channel_\1", name) for name in short]
     return short if len(set(short)) == len(short) else patterns
+
+
+def _numbers(text: str) -> set[int]:
+    """Single digits are left out, since they number channels as often as files."""
+    return {int(run) for run in re.findall(r"\d{2,}", text)}

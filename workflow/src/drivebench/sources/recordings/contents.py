@@ -10,7 +10,7 @@ import numpy as np
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.config.recordings import SHORTEST_WINDOW
-from drivebench.core.errors import InputError
+from drivebench.core.errors import InputError, Unusable
 from drivebench.core.info import Notice
 from drivebench.core.survey import Source
 from drivebench.core.words import counted, quoted
@@ -30,14 +30,6 @@ _UNIT = re.compile(r"(?i)(.*?)(?:^|[._])(?:units?|unit_string|NI_UnitDescription
 _QUANTITY = re.compile(r"\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(\S*)\s*")
 _HOLDER = re.compile(r"(?i)(.+)\.(?:data|values?|samples|\d+)")
 """The samples of a struct or a matrix, which share its attributes."""
-
-
-class Unusable(InputError):
-    """One file cannot be used. The others still can."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.notice = Notice(code=code, message=message)
 
 
 @dataclass

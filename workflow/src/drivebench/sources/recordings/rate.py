@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drivebench.core.errors import InputError
+from drivebench.core.errors import Unusable
 from drivebench.core.words import quoted
 from drivebench.signals.resampling import SAME_RATE
 from drivebench.sources.recordings import units
@@ -18,7 +18,6 @@ _VAGUE_RATE = re.compile(r"(fs|sr|sfreq|rate)")
 _VAGUE_STEP = re.compile(r"dt|increment|interval|xinc")
 _FASTEST_SHAFT = 3600
 """In rpm, of a motor on the mains."""
-_ASK = "Give --rate, in samples a second."
 
 
 @dataclass(frozen=True)
@@ -113,34 +112,38 @@ def _inferred(stored: Stored | None, clock: Clock | None) -> float:
     if stored and (stored.is_plausible or (timed and same(timed, stored.hertz))):
         rates = [_in_hertz(clock, timed, stored.hertz)] if clock and timed and clock.is_even else []
         if rates and abs(rates[0] / stored.hertz - 1) > 0.01:
-            raise InputError(
+            raise _in_doubt(
                 f"Its {quoted(stored.name)} gives {stored.hertz:g} Hz, but its times give "
-                f"{rates[0]:g} Hz. {_ASK}"
+                f"{rates[0]:g} Hz."
             )
         return stored.hertz
     if clock and timed:
         if not clock.is_even:
-            raise InputError(
+            raise _in_doubt(
                 f"Its times take uneven steps. The rate is {timed:g} Hz if samples were lost, and "
-                f"about {clock.mean_rate:.4g} Hz if they were stamped late. {_ASK}"
+                f"about {clock.mean_rate:.4g} Hz if they were stamped late."
             )
         # Spreadsheets and MATLAB count days since a date long past.
         in_days = 2e4 < clock.start < 3e6 and (timed > 86_000 or timed % 1440 == 0)
         if not clock.has_unit and (in_days or not 100 <= timed <= 1e6):
-            raise InputError(
+            raise _in_doubt(
                 f"Its times have no unit. As seconds they would give {timed:g} Hz, so they may be "
-                f"something else. {_ASK}"
+                f"something else."
             )
         return timed
     if stored:
-        raise InputError(
+        raise _in_doubt(
             f"Its {quoted(stored.name)} has no unit, and {stored.hertz:g} Hz would be an unlikely "
-            f"sampling rate. {_ASK}"
+            f"sampling rate."
         )
-    raise InputError(f"Nothing says at what rate it was sampled. {_ASK}")
+    raise _in_doubt("Nothing says at what rate it was sampled.")
 
 
 def _in_hertz(clock: Clock, rate: float, known: float) -> float:
     """Beside a known rate, times without a unit may prove to be in days, ms, µs or ns."""
     sizes = [1] if clock.has_unit else [1, 86400, 1e-3, 1e-6, 1e-9]
     return min((rate / size for size in sizes), key=lambda own: abs(np.log(own / known)))
+
+
+def _in_doubt(cause: str) -> Unusable:
+    return Unusable("no-rate", f"{cause} Give --rate, in samples a second.")

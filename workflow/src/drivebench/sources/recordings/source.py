@@ -1,6 +1,5 @@
 """From one file to its channels, rate and speed. Training and prediction both read files so."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from drivebench.core.config.datasets import Reading
-from drivebench.core.errors import InputError
+from drivebench.core.errors import Unusable
 from drivebench.core.info import Notice
 from drivebench.core.signal import Signal
 from drivebench.core.survey import Source
-from drivebench.core.words import listed, quoted
+from drivebench.core.words import quoted
 from drivebench.signals.tachometer import holds_pulses
 from drivebench.sources.recordings import bookkeeping, units
-from drivebench.sources.recordings.channels import are_unnamed, fitting
-from drivebench.sources.recordings.contents import Contents, Unusable, contents_of
+from drivebench.sources.recordings.channels import fitting, pick
+from drivebench.sources.recordings.contents import Contents, contents_of
 from drivebench.sources.recordings.rate import Rate, Stored, corrects_headers, settle_rate
 
 SPEED = "*rpm*"
@@ -47,7 +46,9 @@ def read_recording(source: Source, signal: Signal) -> Recording:
 
 
 def recording_in(contents: Contents, source: Source, signal: Signal) -> Recording:
-    names = pick(contents, signal.patterns, Path(source.path).stem)
+    stem = Path(source.path).stem
+    names, remarks = pick(list(contents.signals), signal.patterns, stem, contents.aside)
+    contents.notices += [Notice(code="ambiguous-channel", message=each) for each in remarks]
     wanted = signal.units or [""] * len(names)
     values = [_samples(contents, name, unit) for name, unit in zip(names, wanted, strict=True)]
     rates = [rate_of(contents, name, source, signal.rate_from) for name in names]
@@ -72,42 +73,11 @@ def _samples(contents: Contents, name: str, wanted: str) -> np.ndarray:
     values, stated = contents.signals[name], contents.unit(name)
     if contents.aside.get(name) == bookkeeping.SLOW and len(at := np.flatnonzero(values == values)):
         values = np.interp(np.arange(len(values)), at, values[at])
-    try:
-        factor = units.signal_factor(name, stated, wanted)
-    except InputError as problem:
-        raise Unusable("conflicting-units", str(problem)) from None
-    if factor == 1:
+    if (factor := units.signal_factor(name, stated, wanted)) == 1:
         return values
     message = f"{quoted(name)} was converted from {stated} to {wanted}."
     contents.notices.append(Notice(code="converted-unit", message=message))
     return values * factor
-
-
-def pick(contents: Contents, patterns: list[str], stem: str) -> list[str]:
-    """The one signal that fits each pattern. One that was set aside fits only if no other does."""
-    names, picked = list(contents.signals), []
-    usual = [name for name in names if name not in contents.aside]
-    fits = [fitting(pattern, usual) or fitting(pattern, names) for pattern in patterns]
-    for some in (usual, names):
-        if not all(fits) and are_unnamed(some) and len(some) == len(patterns):
-            return some
-    for pattern, found in zip(patterns, fits, strict=True):
-        if not found:
-            raise Unusable(
-                "no-channel",
-                f"No signal fits {quoted(pattern)}. Choose with --channels from "
-                f"{listed(map(quoted, names), 20)}.",
-            )
-        own = [name for name in found if _numbers(stem) and _numbers(stem) <= _numbers(name)]
-        if len(found) > 1:
-            several = f"{listed(map(quoted, found), 20)} fit {quoted(pattern)}"
-            if len(own) != 1:
-                message = f"{several}, where one should. Narrow --channels, or save it without the "
-                raise Unusable("ambiguous-channel", message + "variables that are not its own.")
-            message = f"{several}. {quoted(own[0])} was read, since it has the file's number."
-            contents.notices.append(Notice(code="ambiguous-channel", message=message))
-        picked.append((own or found)[0])
-    return picked
 
 
 def rate_of(contents: Contents, name: str, source: Source, given: float | str | None) -> Rate:
@@ -115,10 +85,7 @@ def rate_of(contents: Contents, name: str, source: Source, given: float | str | 
     listed_rate, clock = source.rate, contents.clock(name)
     if isinstance(given, str):
         listed_rate, given = listed_rate or _positive(contents.number(given, "Hz")), None
-    try:
-        return settle_rate(listed_rate, given, contents.rate(name), clock)
-    except InputError as doubt:
-        raise Unusable("no-rate", str(doubt)) from None
+    return settle_rate(listed_rate, given, contents.rate(name), clock)
 
 
 def overrule_headers(
@@ -158,8 +125,3 @@ def speed_of(contents: Contents, source: Source, given: float | str | None) -> f
 
 def _positive(number: float | None) -> float | None:
     return number if number and 0 < number < np.inf else None
-
-
-def _numbers(text: str) -> set[int]:
-    """Single digits are left out, since they number channels as often as files."""
-    return {int(run) for run in re.findall(r"\d{2,}", text)}

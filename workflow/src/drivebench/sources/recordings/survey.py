@@ -9,7 +9,7 @@ import numpy as np
 
 from drivebench.core.config.datasets import Reading
 from drivebench.core.config.recordings import USUAL_FAMILIES, RecordingsEntry
-from drivebench.core.errors import InputError
+from drivebench.core.errors import InputError, Unusable
 from drivebench.core.files import checksum
 from drivebench.core.info import Notice
 from drivebench.core.signal import Signal
@@ -17,7 +17,7 @@ from drivebench.core.survey import Source, Survey
 from drivebench.core.words import quoted
 from drivebench.signals.resampling import SAME_RATE
 from drivebench.sources.recordings import channels
-from drivebench.sources.recordings.contents import Contents, Unusable, contents_of
+from drivebench.sources.recordings.contents import Contents, contents_of
 from drivebench.sources.recordings.formats import kind_of
 from drivebench.sources.recordings.listing import Listing, row_keys
 from drivebench.sources.recordings.selection import (

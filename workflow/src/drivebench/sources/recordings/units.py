@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
-from drivebench.core.errors import InputError
+from drivebench.core.errors import Unusable
 from drivebench.core.words import quoted
 
 _GRAVITY = 9.80665
@@ -79,7 +79,8 @@ def factor(stated: str, wanted: str) -> float:
 def signal_factor(name: str, stated: str, wanted: str) -> float:
     """The same for a signal, which must not be of another quantity."""
     if (own := known(stated)) and (other := known(wanted)) and own.base != other.base:
-        raise InputError(f"{quoted(name)} is in {stated}, which cannot be converted to {wanted}.")
+        message = f"{quoted(name)} is in {stated}, which cannot be converted to {wanted}."
+        raise Unusable("conflicting-units", message)
     return factor(stated, wanted)
 
 

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from drivebench.core.errors import InputError
+from drivebench.core.errors import InputError, Unusable
 from drivebench.core.info import Notice
 from drivebench.core.signal import Signal
 from drivebench.core.words import counted, listed, quoted
 from drivebench.signals import gaps
 from drivebench.signals.resampling import rate_ratio
-from drivebench.sources.recordings.contents import Unusable
 from drivebench.sources.recordings.source import Recording
 
 _STUCK = 64

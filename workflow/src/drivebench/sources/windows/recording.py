@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from drivebench.core.errors import Unusable
 from drivebench.core.info import Notice
 from drivebench.core.signal import FileFacts, Signal
 from drivebench.core.survey import Source
 from drivebench.signals.extract import extract
-from drivebench.sources.recordings.contents import Unusable
 from drivebench.sources.recordings.source import Recording, read_recording
 from drivebench.sources.windows import flaws
 
@@ -36,7 +36,7 @@ def represent(source: Source, signal: Signal) -> Windowed:
     try:
         return windowed(read_recording(source, signal), signal)
     except Unusable as problem:
-        return Windowed([problem.notice])
+        return Windowed([Notice.of(problem)])
 
 
 def windowed(recording: Recording, signal: Signal, keep_flat: bool = False) -> Windowed:
@@ -49,7 +49,7 @@ def windowed(recording: Recording, signal: Signal, keep_flat: bool = False) -> W
         notices += flaws.uneven(recording)
         notices += [*flaws.resampled(recording, signal.rate), *flaws.broken(recording)]
     except Unusable as problem:
-        return Windowed([*notices, problem.notice], facts)
+        return Windowed([*notices, Notice.of(problem)], facts)
     rpm = recording.rpm if signal.rpm_from else None
     samples, flat, starts, tables, names = io.BytesIO(), [], [], [], list[str]()
     blocks, jumps = [recording.values], np.union1d(recording.jumps, recording.breaks)

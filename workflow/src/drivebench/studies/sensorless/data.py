@@ -68,9 +68,3 @@ def read(path: Path) -> Dataset:
     blocks = block.astype(str).astype(object)
     recordings = "class " + (y + 1).astype(str).astype(object) + ", block " + blocks
     return Dataset(INFO, table, y, blocks, recordings=recordings)
-
-
-def load_arrays(cache: Path = Path("data")) -> tuple[np.ndarray, np.ndarray]:
-    """The features and class codes, from the default sources."""
-    data = load(INFO.name, Config.model_validate({"datasets": INFO.name, "cache": str(cache)}))
-    return np.ascontiguousarray(data.X), data.y

@@ -29,7 +29,7 @@ from drivebench.records.outcome import (
     save_rankings,
 )
 from drivebench.scoring.contest import Contest
-from drivebench.scoring.metrics import mean_score
+from drivebench.scoring.measures import mean_score
 from drivebench.training.cross_validation import cross_validate as test_folds
 from drivebench.training.cross_validation import rank_folds
 from drivebench.training.guard import Guard
