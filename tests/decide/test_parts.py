@@ -20,7 +20,7 @@ from drivebench.decide.ranges import Ranges
 from drivebench.decide.rule import Rule
 from drivebench.decide.sensors import Sensor
 from drivebench.records.dataset import Dataset
-from drivebench.scoring import costs
+from drivebench.scoring import decisions
 
 MISS_20 = [[0, 1], [20, 0]]
 
@@ -107,7 +107,7 @@ def test_the_trade_off_lies_on_scikit_learns_roc_curve():
         zip((1 - caught).round(9), (1000 * alarms * np.mean(truth == 0)).round(6), strict=False)
     )
 
-    curve = costs.trade_off(truth, chances, healthy=0)
+    curve = decisions.trade_off(truth, chances, healthy=0)
 
     points = list(
         zip(curve["missed_share"].round(9), curve["false_alarms_per_1000"].round(6), strict=False)

@@ -13,6 +13,7 @@ from drivebench.report.pages import write_page
 from drivebench.report.parts import plots, style
 from drivebench.report.parts.blocks import Block, Facts, Figure, Gallery, Note, Paragraph, Table
 from drivebench.report.parts.columns import Shown
+from drivebench.scoring.signal_tables import outline
 from drivebench.shipping.examination import Examined
 from drivebench.signals.combs import HARMONICS, chance_level, striking_orders
 from drivebench.signals.diagnosis import Diagnosis
@@ -140,8 +141,7 @@ def _band(each: Examined, number: int, low: float, high: float) -> Figure:
 
 def _outline(x: np.ndarray, y: np.ndarray) -> plots.Plot:
     """Only the extremes of each short stretch are drawn, which keeps the page small."""
-    parts = np.array_split(np.arange(len(y)), min(len(y), 400))
-    kept = np.unique([(part[y[part].argmin()], part[y[part].argmax()]) for part in parts])
+    kept = outline(y, 400)
     figure, (axes,) = style.new_figure(height=2.0, width=3.6)
     axes.plot(x[kept], y[kept], linewidth=0.6)
     axes.set_xlim(0, x[-1])

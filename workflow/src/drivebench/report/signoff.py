@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from drivebench.core import words
+from drivebench.core.names import TUNED
 from drivebench.core.recipe import Cell
+from drivebench.models.needs import ROWS, lacking, scales_itself
 from drivebench.records.results import StudyResults
 from drivebench.report.by_group import ByGroup, levels
 from drivebench.scoring import caveats, lookup
@@ -161,10 +163,12 @@ def _unconverged(results: StudyResults, found: Expectation) -> Iterator[str]:
         return
     recipe = results.run.study.cell_job(found.cell).recipe
     params = recipe.classifier.params
-    unscaled = found.cell.scaler == "raw" and recipe.needs == ["features"]
+    unscaled = found.cell.scaler == "raw" and not (
+        scales_itself(recipe) or lacking(recipe.needs, ROWS)
+    )
     key = next((key for key in ("epochs", "max_epochs") if key in params), "max_iter")
     now = f" (now {params[key]})" if key in params else ""
-    setting = f"hyperparameters.{found.cell.classifier.removesuffix('_tuned')}.{key}"
+    setting = f"hyperparameters.{found.cell.classifier.removesuffix(TUNED)}.{key}"
     scale = "scale the features (--scalers standard) or " if unscaled else ""
     yield (
         f"The pick's training stopped before converging in {row['folds_unconverged']} of "

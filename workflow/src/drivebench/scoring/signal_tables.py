@@ -43,12 +43,12 @@ def signals_table(data: Dataset) -> pd.DataFrame:
         }
         about = {"label": list(data.info.classes)[code], "recording": name}
         for view, (x, y) in views.items():
-            kept = _outline(y)
+            kept = outline(y, POINTS // 2)
             curves.append(pd.DataFrame({**about, "view": view, "x": x[kept], "y": y[kept]}))
     return pd.concat(curves, ignore_index=True)
 
 
-def _outline(values: np.ndarray) -> np.ndarray:
-    """The places of the lowest and highest value in each short stretch, so that no peak is lost."""
-    stretches = pd.Series(values).groupby(np.arange(len(values)) * (POINTS // 2) // len(values))
+def outline(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the lowest and highest value in so many stretches, so that no peak is lost."""
+    stretches = pd.Series(values).groupby(np.arange(len(values)) * count // len(values))
     return np.union1d(stretches.idxmin(), stretches.idxmax())

@@ -13,6 +13,7 @@ from drivebench.core.recipe import Cell
 from drivebench.core.stakes import stakes_of
 from drivebench.records.dataset import Dataset
 from drivebench.records.results import CELL, StudyResults
+from drivebench.scoring import lookup
 from drivebench.shipping.archive import installed_versions
 from drivebench.shipping.card import FORMAT_VERSION, QUANTILES, TYPICAL, Card, Column, Expected
 from drivebench.training.fit import Fitted
@@ -68,8 +69,7 @@ def rows_of(results: StudyResults, name: str, cell: Cell) -> list[dict[str, Any]
     """The cell's rows of a table, if there is one, with None for what is empty."""
     if name not in results.tables:
         return []
-    table = results.table(name)
-    rows = table[(table[CELL] == list(cell)).all(axis="columns")].drop(columns=CELL)
+    rows = lookup.rows_of(results.table(name), cell).drop(columns=CELL)
     return rows.astype(object).where(rows.notna(), None).to_dict("records")
 
 

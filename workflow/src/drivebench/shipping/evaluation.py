@@ -9,7 +9,7 @@ import pandas as pd
 
 from drivebench.core.errors import InputError
 from drivebench.core.words import listed, quoted
-from drivebench.scoring.costs import cost_measure
+from drivebench.scoring.decisions import cost_measure
 from drivebench.scoring.detection import share_interval
 from drivebench.scoring.evidence import Evidence, weigh
 from drivebench.scoring.measures import MEASURES, Measure

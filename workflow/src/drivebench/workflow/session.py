@@ -22,8 +22,8 @@ from drivebench.tracking.receipt import RECEIPT, is_current
 from drivebench.workflow import fingerprint as marks
 from drivebench.workflow import kept, state
 from drivebench.workflow import surveys as recordings
+from drivebench.workflow.resources import slow_jobs
 from drivebench.workflow.settings import checked, secret_environment, with_paths
-from drivebench.workflow.slow_jobs import slow_jobs
 
 _PYTHON = [sys.executable, "-P", "-m"]
 JOB = shlex.join([*_PYTHON, "drivebench.workflow.jobs"])

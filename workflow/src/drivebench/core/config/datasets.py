@@ -6,11 +6,7 @@ import re
 from pathlib import PurePath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    field_validator,
-)
+from pydantic import ConfigDict, Field, field_validator
 from pydantic import model_validator as validator
 
 from drivebench.core.config.base import Flag, OneOrMore, Settings, Value, join_names

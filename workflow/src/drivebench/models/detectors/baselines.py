@@ -53,11 +53,7 @@ class Baselines(BaseEstimator):
     """
 
     def __init__(
-        self,
-        estimator: Any,
-        false_alarms: float = 0.01,
-        later: bool = False,
-        random_state: int = 0,
+        self, estimator: Any, false_alarms: float = 0.01, later: bool = False, random_state: int = 0
     ) -> None:
         self.estimator = estimator
         self.false_alarms = false_alarms

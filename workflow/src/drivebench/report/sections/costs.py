@@ -13,7 +13,7 @@ from drivebench.report.parts.analysed import healthy_class
 from drivebench.report.parts.blocks import Block, Collapsible, Figure, Note, Paragraph, Table
 from drivebench.report.parts.columns import Shown
 from drivebench.scoring import caveats, lookup
-from drivebench.scoring.costs import outcome
+from drivebench.scoring.decisions import outcome
 from drivebench.scoring.measures import COST
 from drivebench.scoring.names import Names
 

@@ -11,7 +11,7 @@ from drivebench.records.results import StudyResults
 from drivebench.report.parts.blocks import Block, Collapsible, Facts, Paragraph, Table
 from drivebench.report.parts.columns import UNCONVERGED, Shown, footnote, intervals
 from drivebench.scoring import caveats, lookup
-from drivebench.scoring.costs import cost_measure
+from drivebench.scoring.decisions import cost_measure
 from drivebench.scoring.expectation import expectations, ranking_measure, title
 from drivebench.scoring.measures import COST
 from drivebench.scoring.names import Names, capital

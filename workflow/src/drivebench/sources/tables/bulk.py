@@ -54,10 +54,7 @@ def read(
     for column, outer in zip(whole, floats.values(), strict=True):
         column[:cut], column[cut + len(lines) :] = np.split(outer.to_numpy(), [cut])
     kinds = [pa.float64() if name in floats else pa.large_string() for name in ends.names]
-    options = {
-        "decimal_point": ends.decimal,
-        "null_values": [*numbers.USUAL_GAPS, *ends.missing],
-    }
+    options = {"decimal_point": ends.decimal, "null_values": [*numbers.USUAL_GAPS, *ends.missing]}
     for data in _blocks(content, start, end):
         table = delimited.regular(data, str(grid.separator), kinds, **options)
         if not table or place + len(table) > cut + len(lines):

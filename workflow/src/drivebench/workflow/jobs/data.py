@@ -8,7 +8,7 @@ from drivebench.core.plan import Plan
 from drivebench.core.secrets import without_secrets
 from drivebench.workflow import prepare as preparing
 from drivebench.workflow.jobs.task import Task
-from drivebench.workflow.slow_jobs import slow_jobs
+from drivebench.workflow.resources import slow_jobs
 from drivebench.workflow.validate import validate
 
 
