@@ -78,3 +78,14 @@ class Pitch(ClassifierMixin, BaseEstimator):
 
 def spied(log):
     return [json.loads(line) for line in Path(log).read_text().splitlines()]
+
+
+class ByKeys(ClassifierMixin, BaseEstimator):
+    """Answers from the machine and the time alone."""
+
+    def fit(self, X, y):
+        self.classes_ = np.unique(y)
+        return self
+
+    def predict(self, X, groups=None, time=None):
+        return ((groups == "b") ^ (time % 2 == 1)).astype(int)

@@ -8,6 +8,7 @@ import tomllib
 from support import ROOT, call
 
 KINDS = {"on_signals", "false_alarms", "referenced", "threshold"}
+TELLING = r"^'signals'.* in .*need|\.needs ==|classifier\.base [=!]="
 
 
 def test_the_docs_list_the_layers_of_the_import_contract():
@@ -31,9 +32,7 @@ def asks_for_a_kind(test):
         if isinstance(node, ast.Attribute) and node.attr in KINDS:
             if not ast.unparse(node.value).endswith("config"):  # the user's wish, and no model
                 return True
-        elif isinstance(node, ast.Compare) and re.match(
-            r"'signals'.* in .*need", ast.unparse(node)
-        ):
+        elif isinstance(node, ast.Compare) and re.search(TELLING, ast.unparse(node)):
             return True
     return False
 

@@ -1,10 +1,11 @@
 """A step or model is given what it declares, in training, in testing and after export."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 
-from drivebench import InputError, load_model
+from drivebench import InputError, export, load_model
 from drivebench.cli import main
 from drivebench.core.recipe import Cell, Recipe
 from drivebench.records.outcome import CellResult
@@ -100,6 +101,20 @@ def test_a_step_is_given_the_groups_and_the_healthy_rows(results):
     means = fit(job(results, "centred", "logreg").recipe, data).pipeline["scale"].means_
     np.testing.assert_allclose(means["b"], data.X[data.recordings == data.recordings[16]].mean())
     assert stored(results, "centred", "logreg").failure is None
+
+
+def test_an_exported_model_is_given_the_keys_that_it_was_tested_with(tmp_path):
+    table = pd.DataFrame(
+        {"x": np.sin(range(40)), "pump": ["a", "b"] * 20, "day": np.arange(40) // 2}
+    )
+    table["state"] = np.where((table["pump"] == "b") ^ (table["day"] % 2 == 1), "worn", "ok")
+    table.to_csv(tmp_path / "t.csv", index=False)
+    entry = {"path": "t.csv", "label": "state", "group": "pump", "time": "day"}
+    study(tmp_path, datasets=[entry], classifiers=[own := "own_methods.ByKeys"], scalers=["raw"])
+    model = load_model(export(tmp_path / "m", tmp_path), trust=[own])
+    assert list(model.predict(table)["prediction"]) == list(table["state"])
+    with pytest.raises(InputError, match=r"asks for `groups`.*'pump'"):
+        model.predict(table.drop(columns="pump"))
 
 
 def test_a_recipe_of_release_0_2_still_asks_for_its_windows(results):

@@ -114,6 +114,18 @@ def test_evaluate_holds_a_detector_to_its_false_alarms(fleet):
         drivebench.evaluate(file, fine.assign(state="good"))
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_false_alarms_are_counted_among_all_healthy_samples_with_a_score(fleet, tmp_path, capsys):
+    file, new = fleet[0] / "m.model", pd.concat([rows("a", 100, 6), rows("c", 50, 6)])
+    said = fleet[2].predict(gappy := new.assign(y=np.nan))[:100]
+    assert said["prediction"].isna().sum() > 50
+    share = drivebench.evaluate(file, gappy)["false_alarm_share"][0]
+    assert share == (said["score"] > 1).mean() < 0.2
+    pd.concat([rows("a", 9, 6, fault=9), new[100:]]).to_csv(tmp_path / "new.csv", index=False)
+    assert main(["evaluate", str(file), "--data", str(tmp_path / "new.csv")]) == 0
+    assert "false alarm share not measured" in capsys.readouterr().out
+
+
 def test_a_detector_from_scikit_learn_is_stored(fleet, tmp_path):
     file = drivebench.export(tmp_path / "m", fleet[0], classifier="isolation_forest")
     assert drivebench.load_model(file).predict(rows("a", 50, 1, fault=9))["score"].mean() > 0.6

@@ -45,6 +45,13 @@ def test_rows_get_the_scores_of_their_predictions(folder):
     assert row["missed_share"] == pytest.approx((said[truth != "ok"] == "ok").mean())
 
 
+def test_faults_alone_confirm_no_promise(folder):
+    new = runs(1)
+    whole, faults = (evaluate(folder / "good", each) for each in (new, new.query("state != 'ok'")))
+    assert (whole["promise"][0], faults["promise"][0]) == ("kept", "undecided")
+    assert faults.filter(like="false_alarm").isna().all(axis=None)
+
+
 def test_intervals_are_wide_where_machines_differ(folder):
     new = runs(1, rows=40).drop(columns="run")
     new["a"] += new["machine"].isin(["m0", "m1", "m2"]) * 3
@@ -55,7 +62,7 @@ def test_intervals_are_wide_where_machines_differ(folder):
 
 def test_a_shift_breaks_the_promise_but_more_faults_are_no_drift(folder):
     new = runs(1, machines=20)
-    sound = evaluate(folder / "good", new.query("state != 'ok'")).iloc[0]
+    sound = evaluate(folder / "good", new.query("state != 'ok' or machine == 'm0'")).iloc[0]
     moved = evaluate(folder / "good", new.assign(a=new["a"] - 2)).iloc[0]
     assert (sound["unit"], sound["promise"], sound["drifted"]) == ("recording", "kept", {})
     assert (moved["promise"], moved["verdict"]) == ("broken", "replace")

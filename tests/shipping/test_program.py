@@ -119,6 +119,13 @@ print(*(each["prediction"] for each in model.stream(blocks, rate={2 * RATE}, rpm
     assert python("-c", script).split() == list(found["prediction"]) == ["outer"] * len(found)
 
 
+def test_a_blank_line_in_a_single_column_is_a_gap(python, program, tmp_path, capfd):
+    lines = list(map(str, bearing("outer", 29)))
+    (file := tmp_path / "a.csv").write_text("\n".join([*lines[:1500], "", *lines[1501:], "", ""]))
+    given = f"--rate={RATE}", "--rpm=1500", "--windows"
+    assert 1501 in list(assert_prints_the_same(python, capfd, program, file, *given)["start"])
+
+
 def test_it_assumes_no_rate_and_no_speed(python, program, tmp_path):
     np.save(file := tmp_path / "a.npy", bearing("ok", 30))
     assert "Give --rate" in python(program, file, "--rpm=1500", status=2)

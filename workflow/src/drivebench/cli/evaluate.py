@@ -88,5 +88,7 @@ def _text(rows: list[dict[Any, Any]], group: str) -> Iterator[str]:
 def _interval(row: dict[str, Any], name: str, metric: str) -> str:
     digits = 1 if "cost" in metric else 3
     score, low, high = (row[name + end] for end in ("", "_low", "_high"))
+    if score is None:
+        return "not measured"
     ends = "" if low is None else f" ({low:.{digits}f} to {high:.{digits}f})"
     return f"{score:.{digits}f}{ends}"

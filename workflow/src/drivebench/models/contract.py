@@ -28,7 +28,7 @@ NAMES = (
     *("orders", "rate"),  # of the recordings
     *("healthy", "labels", "feature_names"),  # only in training
 )
-_METHODS = ("fit", "transform", "predict", "predict_proba", "decision_function")
+ANSWERING = ("transform", "predict", "predict_proba", "decision_function")
 
 
 def offered(data: Dataset) -> dict[str, Any]:
@@ -41,13 +41,13 @@ def offered(data: Dataset) -> dict[str, Any]:
     return given
 
 
-def needs(estimator: Any) -> set[str]:
+def needs(estimator: Any, when: Collection[str] = ("fit", *ANSWERING)) -> set[str]:
     """The names that it or its parts ask for, and "features" if one of them reads those."""
-    methods = [getattr(estimator, name) for name in _METHODS if hasattr(estimator, name)]
+    methods = [getattr(estimator, name) for name in when if hasattr(estimator, name)]
     named = {name for method in methods for name in signature(method).parameters if name in NAMES}
     named |= getattr(estimator, "requires", set())
     if hasattr(estimator, "parts"):
-        return named.union(*map(needs, estimator.parts()))
+        return named.union(*(needs(part, when) for part in estimator.parts()))
     return named | {"signals" if _takes_windows(estimator) else "features"}
 
 

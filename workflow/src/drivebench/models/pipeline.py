@@ -13,7 +13,7 @@ from drivebench.core.errors import InputError
 from drivebench.core.info import DatasetInfo, Feature
 from drivebench.core.recipe import Cell, Recipe
 from drivebench.models.build import Relabelled, build
-from drivebench.models.contract import NOTHING, Given, arguments, call, needs, offered
+from drivebench.models.contract import ANSWERING, NOTHING, Given, arguments, call, needs, offered
 from drivebench.models.detectors.baselines import Baselines
 from drivebench.models.detectors.step import Alarms
 from drivebench.models.steps import ONLY
@@ -55,6 +55,14 @@ def needs_of(recipe: Recipe) -> list[str]:
     steps = [recipe.scaler] if recipe.keep else [recipe.scaler, recipe.selector]
     before = [needs(build(step, 0)) - {"features"} for step in steps if step.path]
     return sorted(needs(build(recipe.classifier, 0)).union(*before))
+
+
+def keys_asked(pipeline: Pipeline, train: Dataset) -> list[str]:
+    """What training gave it besides the samples, and it asks for again in order to answer."""
+    asked = set[str]().union(*(needs(step, ANSWERING) for _, step in pipeline.steps)) - {"signals"}
+    return sorted(
+        key for key, value in offered(train).items() if key in asked and value is not None
+    )
 
 
 def as_it_runs(cell: Cell, needs: Collection[str]) -> Cell:

@@ -22,8 +22,7 @@ from drivebench.scoring.contest import Contest
 from drivebench.scoring.details import blind_scores, cell_details, profile
 from drivebench.scoring.detection import DetectorContest
 from drivebench.scoring.leaderboard import TIMES, describe, leaderboard
-from drivebench.scoring.measures import MEASURES
-from drivebench.scoring.metrics import METRICS, fold_counts
+from drivebench.scoring.measures import MEASURES, METRICS, fold_counts
 from drivebench.scoring.paper import write_for_papers
 from drivebench.scoring.probabilities import PROBABILITY_METRICS, probability_scores
 from drivebench.scoring.signal_tables import signals_table, windows_table

@@ -103,6 +103,8 @@ class Card(BaseModel):
     """Whether `needs` holds the signals. Files of formats 1 and 2 say only this."""
     needs: list[str] = []
     """What the pipeline asks for, by the names of `models.contract`."""
+    keys: list[str] = []
+    """Of those, the ones that it asks of new samples too, such as `groups`."""
     healthy: str | None = None
     false_alarms: float | None = None
     """For a detector, the share of healthy samples that its thresholds let raise an alarm."""

@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from drivebench.core.info import Feature
 from drivebench.core.recipe import Cell
 from drivebench.core.stakes import stakes_of
+from drivebench.models.pipeline import keys_asked
 from drivebench.records.dataset import Dataset
 from drivebench.records.results import CELL, StudyResults
 from drivebench.scoring import lookup
@@ -55,6 +56,7 @@ def describe(results: StudyResults, cell: Cell, data: Dataset, fitted: Fitted) -
         crossed=getattr(entry, "crossed", []),
         signal=info.signal,
         needs=sorted(recipe.needs),
+        keys=keys_asked(fitted.pipeline, data),
         healthy=None if stakes.healthy is None else labels[stakes.healthy],
         decisions=next(iter(rows_of(results, "decisions", cell)), {}),
         time=info.time,

@@ -14,7 +14,7 @@ from drivebench.models.detectors.strangeness import Baseline
 from drivebench.models.pipeline import prepared
 from drivebench.shipping.alarms import AlarmDecider
 from drivebench.shipping.explain import COLUMNS
-from drivebench.shipping.machines import MachineModel, name_machines, text_of, times_of
+from drivebench.shipping.machines import MachineModel, name_machines
 from drivebench.shipping.samples import Samples
 from drivebench.sources.tables.times import are_dates
 
@@ -47,8 +47,8 @@ class DetectorModel(MachineModel):
         keys["when"], across = keys["at"].map("row {}".format), "Row"
         if samples.recordings is not None:
             keys["when"] = samples.recordings
-        if (times := times_of(samples, time)) is not None:
-            keys["when"], across = text_of(samples, time), str(time)
+        if (times := samples.times(time)) is not None:
+            keys["when"], across = samples.text(time), str(time)
             keys["at"] = pd.to_datetime(times, unit="s") if are_dates(keys["when"]) else times
         if "windows" in answers:  # a row for each recording, even one that could not be used
             keys = keys.groupby(samples.recordings, sort=False).first()

@@ -78,20 +78,19 @@ def evaluate(
         table[measure.name] = score
         table[f"{measure.name}_low"], table[f"{measure.name}_high"] = np.sort(ends, axis=0)
     table["withheld_share"] = [each["prediction"].isna().mean() for each in answers]
-    has_faults = True
+    has_faults = has_healthy = True
     if first.healthy is not None:
         healthy = first.labels.index(first.healthy)
-        said, has_faults = pd.DataFrame(np.transpose(named)), any(truth != healthy)
-        table["missed_share"] = (said == healthy)[truth != healthy].mean()
-        # A withheld answer is no alarm.
-        false = (said != healthy).astype(float).mask(said == len(classes))[truth == healthy]
-        table[FALSE_ALARMS] = false.mean()
+        has_faults, has_healthy = any(truth != healthy), any(truth == healthy)
+        table["missed_share"] = pd.DataFrame(np.equal(named, healthy).T)[truth != healthy].mean()
         stretches = pd.Series(lines["group"].array if by_group else rows * STRETCHES // len(rows))
-        table[[f"{FALSE_ALARMS}_low", f"{FALSE_ALARMS}_high"]] = [
-            share_interval(false[each].dropna(), stretches) for each in false
+        table[[FALSE_ALARMS + end for end in ENDS]] = [
+            _false_alarms(each, known[healthy], stretches) for each in answers
         ]
     promises = [trial.promise(deciding, lines["unit"].iloc[0]) for trial in trials]
-    kept = [_kept(promise, table.iloc[place], has_faults) for place, promise in enumerate(promises)]
+    kept = [
+        _kept(promise, table.iloc[n], has_faults, has_healthy) for n, promise in enumerate(promises)
+    ]
     table = table.assign(metric=deciding.name).join(pd.DataFrame(kept))
     if len(names) == 1:
         verdicts = [_verdict_alone(table.iloc[0], has_faults)]
@@ -100,6 +99,15 @@ def evaluate(
     else:  # a model that never alarms would win
         verdicts = ["undecided"] * len(names)
     return table.assign(verdict=verdicts, drifted=drifts)
+
+
+def _false_alarms(lines: pd.DataFrame, healthy: str, stretches: pd.Series) -> list[float]:
+    """The share and its interval. A healthy answer that was withheld in doubt is no alarm."""
+    fine = lines.reset_index(drop=True).query("judged and truth == @healthy")
+    if fine.empty:
+        return [np.nan] * len(ENDS)
+    alarms = fine["prediction"].notna() & (fine["prediction"] != healthy)
+    return [alarms.mean(), *share_interval(alarms, stretches)]
 
 
 def _own(options: dict[str, Any], model: Model, models: list[Model]) -> dict[str, Any]:
@@ -120,11 +128,11 @@ def _deciding(card: Card, classes: int) -> Measure:
     return cost_measure(np.vstack([wider, np.tile(wider.max(axis=0), (more, 1))]).tolist())
 
 
-def _kept(promise: Promise, row: pd.Series, has_faults: bool) -> dict[str, Any]:
+def _kept(promise: Promise, row: pd.Series, has_faults: bool, has_healthy: bool) -> dict[str, Any]:
     """It is broken if the whole interval is worse than the worse end of the promised one."""
     name, sign, ends = promise.metric, promise.sign, np.array(promise[2:], dtype=float)
     least = np.fmin.reduce(sign * ends)
-    state = "kept" if sign * row[name] >= least else "undecided"
+    state = "kept" if has_healthy and sign * row[name] >= least else "undecided"
     if max(sign * row[f"{name}_low"], sign * row[f"{name}_high"]) < least:
         state = "broken"
     if not has_faults and name != FALSE_ALARMS:  # it was about all classes

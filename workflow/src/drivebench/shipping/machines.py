@@ -16,10 +16,8 @@ from drivebench.decide.doubt import Checks
 from drivebench.models.detectors.splits import Machine, machines
 from drivebench.shipping.card import Card
 from drivebench.shipping.model import Model
-from drivebench.shipping.samples import Data, Samples
-from drivebench.sources.tables.features import categories
+from drivebench.shipping.samples import Data, Samples, with_keys
 from drivebench.sources.tables.labels import canonical
-from drivebench.sources.tables.times import read_times
 
 NEW_MACHINE = "new machine"
 
@@ -42,11 +40,12 @@ class MachineModel(Model, ABC):
             raise InputError("--machine is for a model that was trained with --group.")
         samples = self.read(table, reading, keep, recording)
         if reference is None:
-            return self, self._without_reference(samples, machine)
+            return self, with_keys(self.card, self._without_reference(samples, machine))
         healthy, model = self.read(reference, reading), copy.deepcopy(self)
         name_machines(self.card, samples, healthy, machine)
         _allow_levels(model.decider.checks, healthy)
-        return model, model._with_reference(samples, healthy, _healthy_machines(self.card, healthy))
+        samples = model._with_reference(samples, healthy, _healthy_machines(self.card, healthy))
+        return model, with_keys(self.card, samples)
 
     @abstractmethod
     def _without_reference(self, samples: Samples, machine: str | None) -> Samples:
@@ -62,7 +61,7 @@ def name_machines(
 ) -> None:
     """Set each sample's machine. Where only one side names a single machine, both are of that."""
     sides = [samples] if reference is None else [samples, reference]
-    found = [text_of(side, card.groups[0]) if card.groups else None for side in sides]
+    found = [side.text(card.groups[0]) if card.groups else None for side in sides]
     if given is not None:
         found[0], given = None, str(given)
     names = {name for each in found if each is not None for name in each}
@@ -83,7 +82,7 @@ def name_machines(
 
 def _healthy_machines(card: Card, reference: Samples) -> list[Machine]:
     """The machines of a reference, without any samples that its labels call faulty."""
-    rows, labels = np.arange(len(reference.X)), text_of(reference, card.label)
+    rows, labels = np.arange(len(reference.X)), reference.text(card.label)
     if labels is not None and card.healthy is not None:
         spellings = canonical(pd.Series([card.healthy, *labels], dtype="str")).to_numpy()
         rows = rows[np.isin(spellings[1:], [spellings[0], ""])]
@@ -93,8 +92,8 @@ def _healthy_machines(card: Card, reference: Samples) -> list[Machine]:
             warnings.warn(said, stacklevel=4)
     if not len(rows):
         raise InputError("The reference holds no healthy sample.")
-    runs = text_of(reference, card.recording) if card.signal is None else reference.recordings
-    return list(machines(rows, reference.given["groups"], runs, times_of(reference, card.time)))
+    runs = reference.text(card.recording) if card.signal is None else reference.recordings
+    return list(machines(rows, reference.given["groups"], runs, reference.times(card.time)))
 
 
 def _allow_levels(checks: Checks, reference: Samples) -> None:
@@ -102,15 +101,3 @@ def _allow_levels(checks: Checks, reference: Samples) -> None:
     for name in checks.quietest.keys() & reference.levels.keys():
         levels = reference.levels[name]
         checks.quietest[name] = levels[levels > 0].min(initial=checks.quietest[name])
-
-
-def times_of(samples: Samples, column: str | None) -> np.ndarray | None:
-    name = column and samples.sheet.named(column)
-    return read_times(samples.sheet, name)[samples.lines] if name else None
-
-
-def text_of(samples: Samples, column: str | None) -> np.ndarray | None:
-    """Each sample's text in a column of its table or manifest, if there is that column."""
-    if not (name := column and samples.sheet.named(column)):
-        return None
-    return categories(samples.sheet, name).fillna("").to_numpy(dtype=object)[samples.lines]

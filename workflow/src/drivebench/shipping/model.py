@@ -21,7 +21,7 @@ from drivebench.models.needs import ROWS, Role, lacking, role_of
 from drivebench.shipping import archive, output
 from drivebench.shipping.card import Card, Safeguards
 from drivebench.shipping.checks import checks_from_card
-from drivebench.shipping.samples import Data, File, Samples, read_samples
+from drivebench.shipping.samples import Data, File, Samples, read_samples, with_keys
 from drivebench.shipping.verdicts import Choice, Decider
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Model:
     @property
     def takes_only_columns(self) -> bool:
         """Whether all that it can use of its input is in `columns`."""
-        return not (self.card.signal or self.machine_column)
+        return not (self.card.signal or self.card.keys)
 
     def predict(
         self,
@@ -202,7 +202,7 @@ class Model:
             raise InputError(
                 "--reference and --machine are for a detector, or a model with a healthy reference."
             )
-        return self, self.read(table, reading, keep, recording)
+        return self, with_keys(self.card, self.read(table, reading, keep, recording))
 
     def judge(self, samples: Samples) -> tuple[Choice, Doubts]:
         """Each sample's answer, and the reason to doubt it."""

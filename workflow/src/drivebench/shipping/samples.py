@@ -1,8 +1,9 @@
 """The samples to predict, from a table or from raw recordings."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import takewhile
 from os import PathLike
 from pathlib import Path
@@ -21,7 +22,9 @@ from drivebench.models.needs import ROWS, lacking
 from drivebench.shipping.card import Card
 from drivebench.sources.recordings.folder import fields_of
 from drivebench.sources.tables import Keys, Sheet, match, read_rows
+from drivebench.sources.tables.features import categories
 from drivebench.sources.tables.sheet import named_sheet
+from drivebench.sources.tables.times import read_times
 
 File = str | PathLike[str]
 Data: TypeAlias = File | Sequence[File] | Source | pd.DataFrame | np.ndarray
@@ -61,6 +64,34 @@ class Samples:
         codes, names = pd.factorize(self.recordings)
         ends = np.cumsum(np.bincount(codes))
         return np.split(np.argsort(codes, kind="stable"), ends)[: len(names)]
+
+    def text(self, column: str | None) -> np.ndarray | None:
+        """Each sample's text in a column of its table or manifest, if there is that column."""
+        if not (name := column and self.sheet.named(column)):
+            return None
+        return categories(self.sheet, name).fillna("").to_numpy(dtype=object)[self.lines]
+
+    def times(self, column: str | None) -> np.ndarray | None:
+        name = column and self.sheet.named(column)
+        return read_times(self.sheet, name)[self.lines] if name else None
+
+
+def with_keys(card: Card, samples: Samples) -> Samples:
+    """With the keys that the model asks for, from the columns that held them in training."""
+    sources: dict[str, tuple[str | None, Callable[[str], Any]]] = {
+        "groups": (next(iter(card.groups), None), samples.text),
+        "recordings": (card.recording, partial(recordings_of, card, samples.sheet)),
+        "time": (card.time, samples.times),
+    }
+    for key in (key for key in card.keys if samples.given.get(key) is None):
+        needed = f"{card.classifier} asks for `{key}`, as in training"
+        if key not in sources:
+            raise InputError(f"{needed}. Give it raw recordings.")
+        column, read = sources[key]
+        if not (column and samples.sheet.named(column)):
+            raise InputError(f"{needed}. Give a table or manifest with {quoted(column)}.")
+        samples.given[key] = read(column)
+    return samples
 
 
 def read_samples(

@@ -49,6 +49,7 @@ class Trial:
         """A line for each labelled row or recording, and the features that have drifted.
 
         The lines have `truth`, `group`, `unit` and `prediction`, which is NaN where it is withheld.
+        `judged` is false where the model had nothing to go by, as with a dead channel.
         """
         model, samples, first, sheet = self.model, self.samples, self.first, self.samples.sheet
         if samples.recordings is None and first.recording and sheet.named(first.recording):
@@ -71,6 +72,8 @@ class Trial:
             lines = runs.first().assign(truth=runs["truth"].agg(_truth_of, first.healthy))
         answers = model.answers(samples, None, False, False)
         lines["prediction"] = canonical(answers["prediction"]).array
+        values = answers.filter(regex="^(score$|probability_)")
+        lines["judged"] = (values.notna().any(axis="columns") | values.empty).array
         lines["unit"] = "row" if samples.recordings is None else "recording"
         return lines.dropna(subset="truth"), self._drifted(truth, len(lines))
 

@@ -1,8 +1,7 @@
 """How the loss of a network or a boosted ensemble falls, in the first fold that can show it."""
 
 import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -34,25 +33,21 @@ def loss_curves(subject: Subject) -> pd.DataFrame:
     fitted = subject.fit(fold)
     model, train = fitted.estimator, _inputs(fitted, subject.train(fold))
     test = _inputs(fitted, subject.test(fold))
-    if classifier.base == "deep_mlp":
+    if hasattr(model, "validation_loss_curve_"):
         return _recorded(model, train, test)
 
     random = np.random.default_rng(subject.recipe.seed)
     parts = [(rows, random.permutation(len(rows[1]))[:MOST_ROWS]) for rows in (train, test)]
     X, y = (np.concatenate([rows[side][chosen] for rows, chosen in parts]) for side in (0, 1))
     trained_on = np.arange(len(y)) < len(parts[0][1])
-    staged: dict[str | None, Callable[[Any, np.ndarray], Stages]] = {
-        "mlp": partial(_replayed, train),
-        "xgboost": _truncated,
-    }
-    # AdaBoost's probabilities stay near uniform however sure its vote is.
-    by_errors = classifier.base == "adaboost"
+    unit, stages = _stages(model, train, X)
+    by_errors = getattr(model, "has_flat_probabilities", False)
     rows = []
-    for step, probabilities in staged.get(classifier.base, _staged)(model, X):
+    for step, probabilities in stages:
         losses = probabilities.argmax(axis=1) != y if by_errors else _surprise(probabilities, y)
         rows.append((step, losses[trained_on].mean(), losses[~trained_on].mean()))
     return pd.DataFrame(rows, columns=["step", "train_loss", "validation_loss"]).assign(
-        unit="epoch" if classifier.base == "mlp" else "round",
+        unit=unit,
         loss="error rate" if by_errors else "cross-entropy",
         validation="test rows",
         kept=lambda table: table["step"] == table["step"].max(),
@@ -104,8 +99,13 @@ def _stored(losses: dict[str, list[float]]) -> pd.DataFrame:
     )
 
 
-def _staged(model: Any, X: np.ndarray) -> Stages:
-    return enumerate(model.staged_predict_proba(X), start=1)
+def _stages(model: Any, train: Rows, X: np.ndarray) -> tuple[str, Stages]:
+    """What a step is called, and the stages by whichever way the model has to show them."""
+    if hasattr(model, "staged_predict_proba"):
+        return "round", enumerate(model.staged_predict_proba(X), start=1)
+    if hasattr(model, "get_booster"):
+        return "round", _truncated(model, X)
+    return "epoch", _replayed(train, model, X)
 
 
 def _truncated(model: Any, X: np.ndarray) -> Stages:

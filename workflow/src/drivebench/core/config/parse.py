@@ -16,7 +16,8 @@ _SECTIONS: dict[str, type[Settings]] = {
     "TableEntry": TableEntry,
     "RecordingsEntry": RecordingsEntry,
     "extra_cells": MoreCells,
-} | {section.__name__.lower(): section for section in Settings.__subclasses__()}
+    **{section.__name__.lower(): section for section in Settings.__subclasses__()},
+}
 """By the step that leads to each, in the place of an error."""
 
 

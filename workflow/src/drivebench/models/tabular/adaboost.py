@@ -23,6 +23,9 @@ class AdaBoostedTrees(ProbabilisticClassifier):
     max_features: _Features = "sqrt"
     random_state: Any = None
 
+    has_flat_probabilities = True
+    """They stay near uniform however sure its vote is, so its loss curve counts mistakes."""
+
     def fit(self, X: Any, y: Any) -> Self:
         X, codes = self._training_rows(X, y)
         self.ensemble_ = AdaBoostClassifier(

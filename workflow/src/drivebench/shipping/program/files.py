@@ -37,11 +37,14 @@ def read_csv(path: Path, unnamed: str = "column") -> dict[str, list[str]]:
     """UTF-8 text with commas. A first row of numbers is data, and any other names the columns."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            rows = [row for row in csv.reader(file, strict=True) if row]
+            lines = list(csv.reader(file, strict=True))
     except (UnicodeDecodeError, csv.Error):
         raise InputError("It is no WAV file, NumPy file or UTF-8 text with commas.") from None
-    if not rows:
+    if not (filled := [place for place, row in enumerate(lines) if row]):
         raise InputError("It is empty.")
+    rows, lines = [lines[place] for place in filled], lines[filled[0] : filled[-1] + 1]
+    if len(rows[0]) == 1 and len(lines) < 1.5 * len(rows):  # a blank line is a missing value
+        rows = [row or [""] for row in lines]
     for number, row in enumerate(rows, 1):
         if len(row) != len(rows[0]):
             raise InputError(
