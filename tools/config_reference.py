@@ -11,6 +11,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from drivebench.core.config import datasets, model, recordings
+from drivebench.core.config.decisions import Decisions
+from drivebench.core.words import listed
 
 ROOT = Path(__file__).parents[1]
 MARK = "<!-- From here on: written by tools/config_reference.py -->\n"
@@ -30,11 +32,17 @@ SECTIONS: dict[str, type[BaseModel]] = {
 
 def table(title: str, section: type[BaseModel]) -> str:
     rows = [f"\n### {title}\n", "| Key | Default | Meaning |", "| --- | --- | --- |"]
+    shared = []
     for key, field in sorted(section.model_fields.items(), key=lambda f: not f[1].is_required()):
         if section is recordings.RecordingsEntry and key in datasets.TableEntry.model_fields:
             continue
+        if section is not model.Config and key in Decisions.model_fields:
+            shared.append(f"`{key}`")
+            continue
         default = "required" if field.is_required() else shown(field.default)
         rows.append(f"| `{key}` | {default} | {' '.join(str(field.description).split())} |")
+    if shared:
+        rows.append(f"\nIts own {listed(shared)} go before those of the top level.")
     return "\n".join(rows) + "\n"
 
 
