@@ -162,6 +162,6 @@ def test_text_with_too_many_values_is_refused_before_it_is_decoded(tmp_path, mon
 
 def test_the_docs_state_the_limits():
     section = (ROOT / "docs" / "tables.md").read_text("utf-8").partition("## Limits")[2]
-    stated = [int(figure.replace(",", "")) for figure in re.findall(r"\| ([\d,]+)", section)]
+    stated = [int(figure.replace(",", "")) for figure in re.findall(r"\d[\d,]*", section)]
     sizes = [limits.MOST_COLUMNS, limits.MOST_VALUES, limits.MOST_CLASSES]
     assert stated == [limits.MOST_BYTES / 1e6, *sizes]
