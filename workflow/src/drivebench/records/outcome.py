@@ -86,7 +86,11 @@ class CellResult:
 
     @classmethod
     def load(cls, path: Path) -> "CellResult":
-        return cls([FoldOutcome(**fold) for fold in read_header(path)], read_parquet(path))
+        return cls(load_outcomes(path), read_parquet(path))
+
+
+def load_outcomes(path: Path) -> list[FoldOutcome]:
+    return [FoldOutcome(**fold) for fold in read_header(path)]
 
 
 def save_rankings(path: Path, rankings: list[FeatureRanking]) -> None:

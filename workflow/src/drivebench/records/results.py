@@ -16,7 +16,7 @@ from drivebench.core.plan import DatasetJobs
 from drivebench.core.recipe import Cell
 from drivebench.records.dataset import Dataset
 from drivebench.records.folds import Fold, load_folds
-from drivebench.records.outcome import CellResult
+from drivebench.records.outcome import CellResult, FoldOutcome, load_outcomes
 
 FORMAT_VERSION = 1
 CELL = list(Cell._fields)
@@ -126,6 +126,10 @@ class StudyResults(Results):
     def record(self, cell: Cell) -> CellResult:
         """A cell's predictions as they are stored, with classes as positions."""
         return CellResult.load(self._path(self.run.study.cell_job(cell).file))
+
+    def outcomes(self, cell: Cell) -> list[FoldOutcome]:
+        """How each of a cell's folds went, without reading its predictions."""
+        return load_outcomes(self._path(self.run.study.cell_job(cell).file))
 
     def has_failures(self) -> bool:
         """Whether a cell or an analysis failed or timed out."""

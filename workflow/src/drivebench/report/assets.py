@@ -84,7 +84,7 @@ class Assets:
         if self.folder:
             files.write_bytes(self.folder / file, content)
         frame = block.frame[list(block.shown)].head(block.most)
-        columns = (map(_entry, frame[name], each.texts()) for name, each in block.shown.items())
+        columns = (map(_entry, frame[name], each.texts) for name, each in block.shown.items())
         rows = list(zip(*columns, strict=True))
         numeric = {name: pd.api.types.is_numeric_dtype(values) for name, values in frame.items()}
         named_by = int(list(numeric.values())[:2] == [True, False])

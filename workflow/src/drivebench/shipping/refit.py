@@ -1,6 +1,7 @@
 """Training a cell once more on all its rows, and finding what its model must know of itself."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -54,7 +55,7 @@ class Refit:
         return model_class(role_of(self.recipe))(card, fitted.pipeline)
 
     def safeguards(self, model: Model) -> Safeguards:
-        held, folds = self._held_out(), self.results.folds(self.cell.protocol)
+        held, folds = self._held_out, self.results.folds(self.cell.protocol)
         return fit_safeguards(model.card, model.pipeline, held, self.data, folds, self.stakes)
 
     def measured(self, card: Card) -> Iterator[str]:
@@ -74,7 +75,7 @@ class Refit:
 
     def _complete(self, card: Card, fitted: Fitted) -> None:
         """Add how the model decides."""
-        held, stakes = self._held_out(), self.stakes
+        held, stakes = self._held_out, self.stakes
         votes = None if self.data.recordings is None else Votes(held, self.data, stakes)
         card.pooling = votes.pooling() if votes else Pooling(stakes.healthy, USUAL_SHARE)
         if stakes.costs and stakes.has_costs:
@@ -82,6 +83,7 @@ class Refit:
             if votes:
                 card.recording_rule = fit_rule(votes.verdicts(card.pooling), stakes.costs)
 
+    @cached_property
     def _held_out(self) -> HeldOut:
         protocol = self.results.run.study.splits[self.cell.protocol].protocol
         return HeldOut.of(self.results.record(self.cell), len(self.whole.info.classes), protocol)

@@ -2,12 +2,10 @@
 
 import re
 from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from drivebench.core.files import read_header
 from drivebench.core.plan import CellJob
 from drivebench.core.recipe import Cell
 from drivebench.records.results import CELL, StudyResults
@@ -63,11 +61,10 @@ def metrics(row: dict[Any, Any], folds: list[dict[Any, Any]]) -> dict[str, Steps
 
 
 def loss_curves(results: StudyResults, job: CellJob) -> dict[str, Steps]:
-    file = Path(job.file).name
     return {
         f"{kind}_loss/fold_{number}": dict(enumerate(curve, start=1))
-        for number, fold in enumerate(read_header(results.folder / "cells" / file))
-        for kind, curve in fold.get("losses", {}).items()
+        for number, fold in enumerate(results.outcomes(job.cell))
+        for kind, curve in fold.losses.items()
         if curve
     }
 

@@ -10,17 +10,15 @@ import pandas as pd
 
 from drivebench.analyses.subject import Subject
 from drivebench.scoring.measures import confusion, fold_values
-from drivebench.training.fit import Fitted
 
 LEAF = -1
 MOST_DEPTHS = 30
 
 
 def tree_pruning(subject: Subject) -> pd.DataFrame:
-    fits = [subject.fit(fold, max_depth=None, ccp_alpha=0.0) for fold in range(len(subject.folds))]
-    if not hasattr(fits[-1].estimator, "tree_"):  # one tree for each class, or pair of classes
+    if subject.recipe.classifier.params.get("multiclass"):  # a tree for each class, or each pair
         return pd.DataFrame()
-    grown = [_Grown(subject, fold, fitted) for fold, fitted in enumerate(fits)]
+    grown = [_Grown(subject, fold) for fold in range(len(subject.folds))]
     deepest = max(1, *(tree.depth.max() for tree in grown))
     depths = np.unique(np.geomspace(1, deepest, 2 * MOST_DEPTHS).round())
     depths = np.arange(1, deepest + 1) if deepest <= MOST_DEPTHS else depths
@@ -52,7 +50,8 @@ def _trial(subject: Subject, grown: list["_Grown"], setting: str, value: float) 
 class _Grown:
     """One fold's full tree. A smaller one is given by `stop`: the leaf that replaces each node."""
 
-    def __init__(self, subject: Subject, fold: int, fitted: Fitted) -> None:
+    def __init__(self, subject: Subject, fold: int) -> None:
+        fitted = subject.fit(fold, max_depth=None, ccp_alpha=0.0)
         tree = fitted.estimator.tree_
         self.classes = len(subject.data.info.classes)
         self.left, self.right = tree.children_left, tree.children_right

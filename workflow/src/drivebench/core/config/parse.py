@@ -7,16 +7,29 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from drivebench.core.config.base import Settings
-from drivebench.core.config.datasets import TableEntry
-from drivebench.core.config.model import Config, MoreCells
+from drivebench.core.config.datasets import Blind, TableEntry
+from drivebench.core.config.model import (
+    Config,
+    Custom,
+    MoreCells,
+    Ranking,
+    Splits,
+    Tracking,
+    Tuning,
+)
 from drivebench.core.config.recordings import RecordingsEntry
 from drivebench.core.errors import InputError, suggest
 
 _SECTIONS: dict[str, type[Settings]] = {
     "TableEntry": TableEntry,
     "RecordingsEntry": RecordingsEntry,
+    "blind": Blind,
+    "custom": Custom,
     "extra_cells": MoreCells,
-    **{section.__name__.lower(): section for section in Settings.__subclasses__()},
+    "ranking": Ranking,
+    "splits": Splits,
+    "tracking": Tracking,
+    "tuning": Tuning,
 }
 """By the step that leads to each, in the place of an error."""
 

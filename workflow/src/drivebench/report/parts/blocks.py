@@ -75,7 +75,7 @@ class Table(Block):
     @cached_property
     def shown(self) -> dict[str, Shown]:
         """The page's columns, without any that would hold nothing but dashes."""
-        return {key: each for key, each in self._every.items() if set(each.texts()) != {MISSING}}
+        return {key: each for key, each in self._every.items() if set(each.texts) != {MISSING}}
 
     @cached_property
     def frame(self) -> pd.DataFrame:

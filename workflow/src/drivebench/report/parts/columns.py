@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -26,6 +27,7 @@ class Shown:
     form: str | Callable[[Any], str] | Collection[str] = _plain
     """A template such as `{:.1%}`, a function of each value, or else the text of each row."""
 
+    @cached_property
     def texts(self) -> pd.Series:
         form = self.form.format if isinstance(self.form, str) else self.form
         if callable(form):

@@ -19,7 +19,7 @@ ORDER = 135
 def blocks(results: StudyResults) -> Iterator[Block]:
     study = results.run.study
     for _, row in champions(results).iterrows():
-        folds = results.record(cell_of(row)).folds
+        folds = results.outcomes(cell_of(row))
         if weights := [fold.made_of for fold in folds if fold.made_of]:
             yield from _parts(pd.DataFrame(weights), Names(study).under(study.protocol))
             return

@@ -82,7 +82,7 @@ def _scores(results: StudyResults, board: pd.DataFrame, column: str) -> Table:
     columns = {
         "Model": names.models(board),
         "Recordings": board[column],
-        "95% interval": intervals(board, column).texts(),
+        "95% interval": intervals(board, column).texts,
         "Rows": board[study.metric],
     }
     caption = (
